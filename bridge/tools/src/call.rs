@@ -1,0 +1,152 @@
+//! Everything that travels with one tool call.
+
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
+
+use async_trait::async_trait;
+use parking_lot::Mutex;
+use serde::Serialize;
+
+use crate::{Caller, Halt, Role, Surface, ToolError, body::Lease};
+
+/// Asks an owner before a destructive act.
+#[async_trait]
+pub trait Approver: Send + Sync {
+    /// `act` completes "May I …?". An error is the refusal, or says that nobody answered.
+    async fn approve(&self, caller: &Caller, act: &str) -> Result<(), ToolError>;
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Progress {
+    pub message: String,
+    pub done: u32,
+    pub total: Option<u32>,
+}
+
+/// The caller, their rights, the deadline, cancellation and progress of one call.
+#[derive(Clone)]
+pub struct Call {
+    caller: Arc<Caller>,
+    pub(crate) surface: Surface,
+    /// The surface of the outermost call: a script that a model wrote is still the model's choice.
+    chosen_by: Surface,
+    pub(crate) halt: Halt,
+    pub(crate) deadline: Option<Duration>,
+    depth: u8,
+    on_progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+    pub(crate) approver: Option<Arc<dyn Approver>>,
+    pub(crate) lease: Option<Arc<Lease>>,
+    pub(crate) record: Arc<Record>,
+}
+
+/// What a running tool leaves for the registry to read.
+#[derive(Default)]
+pub(crate) struct Record {
+    pub(crate) standing: AtomicBool,
+    pub(crate) last_progress: Mutex<Option<String>>,
+}
+
+impl Call {
+    pub fn new(caller: Caller, surface: Surface) -> Self {
+        Self {
+            caller: Arc::new(caller),
+            surface,
+            chosen_by: surface,
+            halt: Halt::new(),
+            deadline: None,
+            depth: 0,
+            on_progress: None,
+            approver: None,
+            lease: None,
+            record: Arc::default(),
+        }
+    }
+
+    /// Lets `halt` cancel this call.
+    #[must_use]
+    pub fn with_halt(mut self, halt: &Halt) -> Self {
+        self.halt = halt.clone();
+        self
+    }
+
+    /// Shortens the tool's own deadline.
+    #[must_use]
+    pub fn with_deadline(mut self, deadline: Duration) -> Self {
+        self.deadline = Some(deadline);
+        self
+    }
+
+    #[must_use]
+    pub fn with_progress(mut self, on_progress: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        self.on_progress = Some(Arc::new(on_progress));
+        self
+    }
+
+    /// A call made on behalf of this one. It inherits the lease and the rights, and ends with it.
+    #[must_use]
+    pub fn nested(&self, surface: Surface) -> Self {
+        Self { surface, deadline: None, depth: self.depth.saturating_add(1), ..self.clone() }
+    }
+
+    pub fn caller(&self) -> &Caller {
+        &self.caller
+    }
+
+    pub fn surface(&self) -> Surface {
+        self.surface
+    }
+
+    /// How many calls this one is nested in.
+    pub fn depth(&self) -> u8 {
+        self.depth
+    }
+
+    /// Stops on cancellation, pre-emption and the deadline. A tool then has most of a second to
+    /// return its own account of what it did, and is dropped after that.
+    pub fn halt(&self) -> &Halt {
+        &self.halt
+    }
+
+    /// Reports progress. The last message also joins the error if the tool has to be dropped.
+    pub fn progress(&self, message: impl Into<String>, done: u32, total: Option<u32>) {
+        let message = message.into();
+        *self.record.last_progress.lock() = Some(message.clone());
+        if let Some(lease) = &self.lease {
+            lease.update(|job| job.progress = Some(message.clone()));
+        }
+        if let Some(on_progress) = &self.on_progress {
+            on_progress(Progress { message, done, total });
+        }
+    }
+
+    /// Asks an owner before a destructive act, unless an owner chose this very call.
+    /// `act` completes "May I …?".
+    pub async fn confirm(&self, act: &str) -> Result<(), ToolError> {
+        if self.caller.role == Role::Owner && matches!(self.chosen_by, Surface::Mcp | Surface::Order) {
+            return Ok(());
+        }
+        let Some(approver) = &self.approver else {
+            return Err(ToolError::denied(format!("Only an owner can allow me to {act}. Ask one to give the order.")));
+        };
+        tokio::select! {
+            answer = approver.approve(&self.caller, act) => answer,
+            reason = self.halt.stopped() => Err(reason),
+        }
+    }
+
+    /// Keeps the body after the tool returns, with no deadline, for as long as the returned call
+    /// is held. Its holder must end when [`Call::halt`] stops: on `stop`, or on the next order.
+    #[must_use]
+    pub fn standing(&self) -> Self {
+        self.record.standing.store(true, Ordering::Relaxed);
+        if let Some(lease) = &self.lease {
+            lease.stand();
+        }
+        Self { on_progress: None, ..self.clone() }
+    }
+}

@@ -1,0 +1,68 @@
+//! Cancellation that remembers why.
+
+use std::sync::{Arc, OnceLock};
+
+use tokio_util::sync::CancellationToken;
+
+use crate::{ErrorKind, ToolError};
+
+/// A cancellation token with a reason. Stopping one stops its children.
+#[derive(Clone, Debug, Default)]
+pub struct Halt(Arc<Node>);
+
+#[derive(Debug, Default)]
+struct Node {
+    token: CancellationToken,
+    reason: OnceLock<ToolError>,
+    parent: Option<Halt>,
+}
+
+impl Halt {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    #[must_use]
+    pub fn child(&self) -> Self {
+        Self(Arc::new(Node { token: self.0.token.child_token(), reason: OnceLock::new(), parent: Some(self.clone()) }))
+    }
+
+    /// Stops the work. `reason` is a whole sentence, and the first one given is kept.
+    pub fn stop(&self, reason: impl Into<String>) {
+        self.stop_with(ToolError::new(ErrorKind::Cancelled, reason));
+    }
+
+    pub(crate) fn stop_with(&self, error: ToolError) {
+        if !self.is_stopped() {
+            let _ = self.0.reason.set(error);
+        }
+        self.0.token.cancel();
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        self.0.token.is_cancelled()
+    }
+
+    /// Waits for the stop, and returns its reason.
+    pub async fn stopped(&self) -> ToolError {
+        self.0.token.cancelled().await;
+        self.reason()
+    }
+
+    /// The reason as an error, once stopped.
+    pub fn check(&self) -> Result<(), ToolError> {
+        if self.is_stopped() { Err(self.reason()) } else { Ok(()) }
+    }
+
+    fn reason(&self) -> ToolError {
+        match (self.0.reason.get(), &self.0.parent) {
+            (Some(reason), _) => reason.clone(),
+            (None, Some(parent)) => parent.reason(),
+            (None, None) => ToolError::new(ErrorKind::Cancelled, "Cancelled."),
+        }
+    }
+
+    pub(crate) fn same_as(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}

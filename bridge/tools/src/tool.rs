@@ -1,0 +1,127 @@
+//! A tool: written once with a typed input and output, and erased here.
+
+use std::{borrow::Cow, future::Future, sync::Arc, time::Duration};
+
+use futures::{FutureExt, future::BoxFuture};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::{Map, Value};
+
+use crate::{Call, Role, Surface, ToolError, schema};
+
+/// What a tool touches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// Changes nothing, and runs beside anything.
+    Read,
+    /// Changes something, but does not need the body.
+    Write,
+    /// Holds the body's lease.
+    Body,
+}
+
+/// The input of a tool that takes no arguments.
+#[derive(Deserialize, JsonSchema)]
+pub struct NoInput {}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Spec {
+    pub name: Cow<'static, str>,
+    /// The model's manual: when to use it, what comes back, what to do on failure.
+    pub description: Cow<'static, str>,
+    pub effect: Effect,
+    /// The least role that may call it.
+    pub role: Role,
+    pub destructive: bool,
+    pub deadline: Duration,
+    surfaces: &'static [Surface],
+}
+
+impl Spec {
+    /// A tool that guests may call, with 30 seconds to answer.
+    pub fn reading(name: impl Into<Cow<'static, str>>, description: impl Into<Cow<'static, str>>) -> Self {
+        Self {
+            name: name.into(),
+            description: description.into(),
+            effect: Effect::Read,
+            role: Role::Guest,
+            destructive: false,
+            deadline: Duration::from_secs(30),
+            surfaces: &[Surface::Model, Surface::Mcp, Surface::Script],
+        }
+    }
+
+    /// A tool for friends that does not need the body.
+    pub fn writing(name: impl Into<Cow<'static, str>>, description: impl Into<Cow<'static, str>>) -> Self {
+        Self { effect: Effect::Write, role: Role::Friend, ..Self::reading(name, description) }
+    }
+
+    /// A tool for friends that holds the body, for two minutes at most.
+    pub fn acting(name: impl Into<Cow<'static, str>>, description: impl Into<Cow<'static, str>>) -> Self {
+        Self { effect: Effect::Body, deadline: Duration::from_secs(120), ..Self::writing(name, description) }
+    }
+
+    #[must_use]
+    pub fn role(self, role: Role) -> Self {
+        Self { role, ..self }
+    }
+
+    #[must_use]
+    pub fn destructive(self) -> Self {
+        Self { destructive: true, ..self }
+    }
+
+    #[must_use]
+    pub fn deadline(self, deadline: Duration) -> Self {
+        Self { deadline, ..self }
+    }
+
+    /// Hides the tool from the other surfaces. Orders see every tool.
+    #[must_use]
+    pub fn only(self, surfaces: &'static [Surface]) -> Self {
+        Self { surfaces, ..self }
+    }
+
+    pub fn is_seen_by(&self, surface: Surface) -> bool {
+        surface == Surface::Order || self.surfaces.contains(&surface)
+    }
+}
+
+pub(crate) type Run = Box<dyn FnOnce(Call) -> BoxFuture<'static, Result<Value, ToolError>> + Send>;
+
+pub struct Tool {
+    pub spec: Spec,
+    pub input_schema: Map<String, Value>,
+    pub output_schema: Map<String, Value>,
+    /// Parsing is apart from running, so that bad arguments never interrupt the body.
+    prepare: Box<dyn Fn(Value) -> Result<Run, ToolError> + Send + Sync>,
+}
+
+impl Tool {
+    /// `handler` is an `async fn(state, call, input)`. Its output must serialise to a JSON object.
+    pub fn new<S, I, O, F>(spec: Spec, state: S, handler: impl Fn(S, Call, I) -> F + Send + Sync + 'static) -> Self
+    where
+        S: Clone + Send + Sync + 'static,
+        I: DeserializeOwned + JsonSchema + Send + 'static,
+        O: Serialize + JsonSchema,
+        F: Future<Output = Result<O, ToolError>> + Send + 'static,
+    {
+        let input_schema = schema::input_schema::<I>();
+        let (name, schema, handler) = (spec.name.clone(), input_schema.clone(), Arc::new(handler));
+        let prepare = move |arguments| -> Result<Run, ToolError> {
+            let input: I = schema::parse_input(&name, &schema, arguments)?;
+            let (state, handler) = (state.clone(), handler.clone());
+            Ok(Box::new(move |call| handler(state, call, input).map(|output| to_json(output?)).boxed()))
+        };
+        Self { spec, input_schema, output_schema: schema::output_schema::<O>(), prepare: Box::new(prepare) }
+    }
+
+    pub(crate) fn prepare(&self, arguments: Value) -> Result<Run, ToolError> {
+        (self.prepare)(arguments)
+    }
+}
+
+fn to_json(output: impl Serialize) -> Result<Value, ToolError> {
+    serde_json::to_value(output).map_err(|error| ToolError::failed(format!("The result is not valid JSON: {error}.")))
+}

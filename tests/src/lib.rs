@@ -1,0 +1,6 @@
+//! The real parts that the end-to-end tests and benchmarks drive.
+
+pub mod app;
+pub mod human;
+pub mod model;
+pub mod world;

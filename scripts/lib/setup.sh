@@ -44,7 +44,8 @@ nightly_works() {
 }
 
 setup_rust() {
-  has cc && has c++ || install_packages "a C compiler" build-essential "gcc gcc-c++ make" base-devel gcc
+  # On Windows, Rust finds Visual Studio's compiler by itself.
+  { has cc && has c++; } || [ "${OS:-}" = Windows_NT ] || install_packages "a C compiler" build-essential "gcc gcc-c++ make" base-devel gcc
   protoc_works || install_packages protoc "protobuf-compiler libprotobuf-dev" "protobuf-compiler protobuf-devel" protobuf protobuf
   if ! has rustup; then
     has curl || install_packages curl curl curl curl curl

@@ -1,0 +1,82 @@
+//! One module for each command that takes more than a few lines.
+
+/// Like `println!`, but a closed pipe is an error and not a panic.
+macro_rules! out {
+    ($($argument:tt)*) => {{
+        use std::io::Write;
+        writeln!(std::io::stdout(), $($argument)*)
+    }};
+}
+
+mod chat;
+mod doctor;
+mod login;
+mod mcp;
+mod memory;
+mod run;
+mod skills;
+mod store;
+mod table;
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, ensure};
+use clap::CommandFactory;
+use serde_json::{Value, json};
+
+use crate::{
+    cli::{Cli, Command},
+    paths::Paths,
+    resident::{Resident, is_running},
+    secrets::{self, Secrets, Stored},
+};
+
+pub(crate) async fn dispatch(cli: Cli) -> anyhow::Result<()> {
+    let paths = || Paths::new(&cli.folders);
+    match cli.command {
+        Command::Run { flags, resident } => run::run(paths()?, flags, resident).await,
+        Command::Mcp { flags, print_config: Some(client) } => mcp::print_config(&paths()?, &flags, client),
+        Command::Mcp { flags, print_config: None } => mcp::serve(paths()?, flags).await,
+        Command::Chat { text, bot, player } => chat::chat(&paths()?, text.join(" "), bot, player).await,
+        Command::Memory { command, json, embeddings, world } => memory::run(&paths()?, command, json, embeddings, world).await,
+        Command::Skills { command, json, world } => skills::run(&paths()?, command, json, world).await,
+        Command::Doctor { flags } => doctor::doctor(&paths()?, &flags).await,
+        Command::Login { username } => login::login(&paths()?, username).await,
+        Command::Stop => stop(&paths()?).await,
+        Command::Token { read_only, link } => token(&paths()?, read_only, link).await,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "echo-loop", &mut script);
+            Ok(out!("{}", String::from_utf8_lossy(&script))?)
+        }
+    }
+}
+
+async fn stop(paths: &Paths) -> anyhow::Result<()> {
+    let Some(resident) = Resident::find(paths).await? else {
+        return Ok(out!("Nothing is running on {}.", paths.data.display())?);
+    };
+    resident.post::<Value>("shutdown", &json!({})).await?;
+    let asked = Instant::now();
+    while is_running(paths) {
+        ensure!(asked.elapsed() < Duration::from_secs(60), "the process has not ended after a minute. End it yourself.");
+        tokio::time::sleep(Duration::from_millis(25)).await;
+    }
+    Ok(out!("Stopped.")?)
+}
+
+async fn token(paths: &Paths, read_only: bool, link: bool) -> anyhow::Result<()> {
+    if link {
+        let resident = Resident::require(paths).await?;
+        return Ok(out!("{}", crate::web::sign_in_link(&resident.url, &resident.token))?);
+    }
+    let stored = if Resident::find(paths).await?.is_some() {
+        Stored::read(paths).await?.context("the running bot has stored no token. Restart it.")?
+    } else {
+        let store = store::open_for_state(paths).await?;
+        let secrets = Secrets::open(std::sync::Arc::new(store.state(secrets::NAMESPACE))).await;
+        store.close().await;
+        secrets?.get()
+    };
+    Ok(out!("{}", if read_only { &stored.read_only_token } else { stored.token_in_use() })?)
+}

@@ -1,0 +1,193 @@
+//! Who is an owner, a friend or a guest: the config's lists, and the rights granted in chat.
+
+use std::sync::Arc;
+
+use anyhow::{Context, bail};
+use echo_tools::{ChatLine, Proof, Role, State};
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+
+const VERSION: u32 = 1;
+const CLAIM_TRIES: u32 = 10;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Grant {
+    name: String,
+    /// When known, it decides: a name can pass to another player.
+    uuid: Option<String>,
+    role: Role,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    version: u32,
+    grants: Vec<Grant>,
+}
+
+/// The rights that `claim` and `trust` gave in one world. They are kept sealed.
+pub(crate) struct Grants {
+    state: Arc<dyn State>,
+    key: String,
+    grants: Mutex<Vec<Grant>>,
+    claim: Mutex<Option<Claim>>,
+    saving: tokio::sync::Mutex<()>,
+}
+
+struct Claim {
+    code: String,
+    wrong_tries: u32,
+}
+
+impl Grants {
+    pub(crate) async fn load(state: Arc<dyn State>, world: &str) -> anyhow::Result<Self> {
+        let key = format!("grants/{world}");
+        let grants = state.load(&key).await?.map(parse).transpose()?.unwrap_or_default();
+        Ok(Self { state, key, grants: Mutex::new(grants), claim: Mutex::default(), saving: Default::default() })
+    }
+
+    pub(crate) fn role(&self, line: &ChatLine, owners: &[String], friends: &[String]) -> Role {
+        if line.proof == Proof::Guess {
+            return Role::Guest;
+        }
+        let listed = |list: &[String]| list.iter().any(|entry| is_entry_for(entry, line));
+        let configured = [(owners, Role::Owner), (friends, Role::Friend)].into_iter().find(|(list, _)| listed(list));
+        let is_theirs = |grant: &&Grant| match (&grant.uuid, &line.uuid) {
+            (Some(granted), Some(theirs)) => granted == theirs,
+            _ => grant.name.eq_ignore_ascii_case(&line.sender),
+        };
+        // A claim is for bots that have no owner in the config.
+        let applies = |role: &Role| *role != Role::Owner || owners.is_empty();
+        let granted = self.grants.lock().iter().filter(is_theirs).map(|grant| grant.role).filter(applies).max();
+        granted.max(configured.map(|(_, role)| role)).unwrap_or(Role::Guest)
+    }
+
+    pub(crate) fn claimed_owners(&self) -> Vec<String> {
+        self.grants.lock().iter().filter(|grant| grant.role == Role::Owner).map(|grant| grant.name.clone()).collect()
+    }
+
+    /// Makes the one-time code, unless the bot has been claimed.
+    pub(crate) fn offer_claim(&self) -> anyhow::Result<()> {
+        if self.claimed_owners().is_empty() {
+            let code = crate::secrets::random_hex(4)?.to_uppercase();
+            self.claim.lock().get_or_insert(Claim { code, wrong_tries: 0 });
+        }
+        Ok(())
+    }
+
+    pub(crate) fn claim_code(&self) -> Option<String> {
+        self.claim.lock().as_ref().filter(|claim| claim.wrong_tries < CLAIM_TRIES).map(|claim| claim.code.clone())
+    }
+
+    /// Makes the sender an owner if the code is right. An error is the reply to them.
+    pub(crate) async fn claim(&self, line: &ChatLine, code: &str) -> anyhow::Result<()> {
+        if line.proof == Proof::Guess {
+            bail!("I cannot tell who sent that. Start me with --owner NAME instead.");
+        }
+        {
+            let mut offer = self.claim.lock();
+            let Some(claim) = offer.as_mut() else { bail!("I already have an owner. They can say \"trust {}\".", line.sender) };
+            if claim.wrong_tries >= CLAIM_TRIES {
+                bail!("There were too many wrong codes. Restart me for a new one.");
+            }
+            if !claim.code.eq_ignore_ascii_case(code) {
+                claim.wrong_tries += 1;
+                bail!("That is not the code. It is printed in the terminal where I was started.");
+            }
+            *offer = None;
+        }
+        self.change(|grants| grants.push(Grant { name: line.sender.clone(), uuid: line.uuid.clone(), role: Role::Owner })).await
+    }
+
+    pub(crate) async fn trust(&self, player: &str, trusted: bool) -> anyhow::Result<()> {
+        self.change(|grants| {
+            grants.retain(|grant| grant.role == Role::Owner || !grant.name.eq_ignore_ascii_case(player));
+            grants.extend(trusted.then(|| Grant { name: player.into(), uuid: None, role: Role::Friend }));
+        })
+        .await
+    }
+
+    async fn change(&self, change: impl FnOnce(&mut Vec<Grant>)) -> anyhow::Result<()> {
+        let _in_order = self.saving.lock().await;
+        change(&mut self.grants.lock());
+        let stored = serde_json::to_value(Stored { version: VERSION, grants: self.grants.lock().clone() })?;
+        let saved = self.state.save(&self.key, Some(stored)).await;
+        saved.map_err(|error| anyhow::anyhow!("That holds until I restart, because I could not save it: {error}"))
+    }
+}
+
+fn parse(value: serde_json::Value) -> anyhow::Result<Vec<Grant>> {
+    crate::secrets::check_version("the list of owners and friends", &value, VERSION)?;
+    Ok(serde_json::from_value::<Stored>(value).context("the stored list of owners and friends is damaged")?.grants)
+}
+
+/// An entry in the config is a name, or a UUID with or without its hyphens.
+fn is_entry_for(entry: &str, line: &ChatLine) -> bool {
+    let bare = |uuid: &str| uuid.replace('-', "").to_ascii_lowercase();
+    entry.trim().eq_ignore_ascii_case(&line.sender) || line.uuid.as_deref().is_some_and(|uuid| bare(uuid) == bare(entry.trim()))
+}
+
+#[cfg(test)]
+mod tests {
+    use echo_tools::ToolError;
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    struct OneValue(Mutex<Option<Value>>);
+
+    #[async_trait::async_trait]
+    impl State for OneValue {
+        async fn load(&self, _: &str) -> Result<Option<Value>, ToolError> {
+            Ok(self.0.lock().clone())
+        }
+
+        async fn save(&self, _: &str, value: Option<Value>) -> Result<(), ToolError> {
+            *self.0.lock() = value;
+            Ok(())
+        }
+    }
+
+    async fn grants(stored: Option<Value>) -> anyhow::Result<Grants> {
+        Grants::load(Arc::new(OneValue(Mutex::new(stored))), "default").await
+    }
+
+    fn from(sender: &str, uuid: &str, proof: Proof) -> ChatLine {
+        ChatLine { sender: sender.into(), uuid: Some(uuid.into()), proof, text: String::new(), whisper: true }
+    }
+
+    #[tokio::test]
+    async fn a_guessed_sender_is_a_guest_whatever_the_name() {
+        let (grants, owners) = (grants(None).await.unwrap(), ["sam".to_owned(), "AB-CD".to_owned()]);
+        assert_eq!(grants.role(&from("Sam", "1", Proof::Format), &owners, &[]), Role::Owner);
+        assert_eq!(grants.role(&from("Alex", "abc-d", Proof::Uuid), &owners, &[]), Role::Owner);
+        assert_eq!(grants.role(&from("Sam", "1", Proof::Guess), &owners, &[]), Role::Guest);
+    }
+
+    #[tokio::test]
+    async fn version_1_opens_and_a_claim_follows_the_uuid() {
+        let sample = json!({ "version": 1, "grants": [
+            { "name": "Sam", "uuid": "1", "role": "owner" }, { "name": "Alex", "uuid": null, "role": "friend" },
+        ] });
+        let grants = grants(Some(sample)).await.unwrap();
+        assert_eq!(grants.role(&from("Renamed", "1", Proof::Uuid), &[], &[]), Role::Owner);
+        assert_eq!(grants.role(&from("Sam", "2", Proof::Uuid), &[], &[]), Role::Guest);
+        assert_eq!(grants.role(&from("Alex", "3", Proof::Uuid), &[], &[]), Role::Friend);
+    }
+
+    #[tokio::test]
+    async fn a_newer_version_is_refused() {
+        let error = grants(Some(json!({ "version": 2 }))).await.err().unwrap();
+        assert!(error.to_string().contains("Upgrade"), "{error}");
+    }
+
+    #[tokio::test]
+    async fn guessing_burns_the_code() {
+        let (grants, sam) = (grants(None).await.unwrap(), from("Sam", "1", Proof::Uuid));
+        grants.offer_claim().unwrap();
+        let code = grants.claim_code().unwrap();
+        for _ in 0..CLAIM_TRIES {
+            assert!(grants.claim(&sam, "wrong").await.is_err());
+        }
+        assert!(grants.claim(&sam, &code).await.unwrap_err().to_string().contains("too many"));
+    }
+}

@@ -1,0 +1,195 @@
+//! The settings: the file, with flags on top.
+
+mod file;
+mod listen;
+
+use std::path::PathBuf;
+
+use anyhow::anyhow;
+use echo_agent::{AgentConfig, Limits, ModelConfig};
+use echo_game::{GameConfig, ServerAddress, Username};
+use echo_mcp::McpConfig;
+use echo_memory::MemoryConfig;
+use echo_sandbox::SandboxConfig;
+pub(crate) use file::write_default_if_missing;
+pub(crate) use listen::Listen;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::{cli::Flags, paths::Paths};
+
+const VERSION: u32 = 1;
+const MOST_BOTS: usize = 32;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Config {
+    version: u32,
+    pub(crate) server: ServerAddress,
+    pub(crate) username: Username,
+    pub(crate) account: Account,
+    pub(crate) owners: Vec<String>,
+    pub(crate) friends: Vec<String>,
+    pub(crate) world: String,
+    pub(crate) listen: Listen,
+    pub(crate) no_llm: bool,
+    pub(crate) idle_exit_seconds: u32,
+    pub(crate) viaproxy: Option<PathBuf>,
+    pub(crate) viaproxy_arguments: Vec<String>,
+    pub(crate) model: ModelConfig,
+    /// The model for goals that a teammate delegates, when it should be a cheaper one.
+    pub(crate) delegate_model: Option<ModelConfig>,
+    pub(crate) agent: AgentConfig,
+    pub(crate) limits: Limits,
+    pub(crate) game: GameConfig,
+    pub(crate) memory: MemoryConfig,
+    pub(crate) scripts: SandboxConfig,
+    pub(crate) mcp: McpConfig,
+    pub(crate) bots: Vec<BotConfig>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Account {
+    #[default]
+    Offline,
+    Microsoft,
+}
+
+/// One of several bots. What it leaves out comes from the top of the file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct BotConfig {
+    username: Username,
+    account: Option<Account>,
+    persona: Option<String>,
+    owners: Option<Vec<String>>,
+    friends: Option<Vec<String>>,
+    model: Option<ModelConfig>,
+}
+
+/// One bot's settings, with nothing left out.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Profile {
+    pub(crate) username: Username,
+    pub(crate) account: Account,
+    pub(crate) owners: Vec<String>,
+    pub(crate) friends: Vec<String>,
+    pub(crate) agent: AgentConfig,
+    pub(crate) model: ModelConfig,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            version: VERSION,
+            server: ServerAddress::default(),
+            username: Username::default(),
+            account: Account::Offline,
+            owners: Vec::new(),
+            friends: Vec::new(),
+            world: "default".into(),
+            listen: Listen::default(),
+            no_llm: false,
+            idle_exit_seconds: 1800,
+            viaproxy: None,
+            viaproxy_arguments: Vec::new(),
+            model: ModelConfig::default(),
+            delegate_model: None,
+            agent: AgentConfig::default(),
+            limits: Limits::default(),
+            game: GameConfig::default(),
+            memory: MemoryConfig::default(),
+            scripts: SandboxConfig::default(),
+            mcp: McpConfig::default(),
+            bots: Vec::new(),
+        }
+    }
+}
+
+impl Config {
+    pub(crate) fn load(paths: &Paths, flags: &Flags) -> anyhow::Result<Self> {
+        file::read(paths)?.with_flags(flags)
+    }
+
+    /// The file's new text, the settings that it holds, and those in force once the flags beat it.
+    pub(crate) fn edited(paths: &Paths, flags: &Flags, changes: &Map<String, Value>) -> anyhow::Result<(String, Self, Self)> {
+        let (text, saved) = file::edited(paths, changes)?;
+        Ok((text, saved.clone(), saved.with_flags(flags)?))
+    }
+
+    fn with_flags(mut self, flags: &Flags) -> anyhow::Result<Self> {
+        let flags = flags.clone();
+        self.server = flags.server.or(flags.host).unwrap_or(self.server);
+        if let Some(port) = flags.port {
+            self.server = ServerAddress::new(self.server.host(), port).map_err(|problem| anyhow!("--port: {problem}"))?;
+        }
+        if let Some(username) = flags.username {
+            // It picks one of the listed bots, or names the only one.
+            self.bots.retain(|bot| same_name(&bot.username, &username));
+            self.username = username;
+        }
+        if !flags.owner.is_empty() {
+            self.owners = flags.owner;
+        }
+        self.world = flags.world.unwrap_or(self.world).trim().to_owned();
+        self.listen = flags.listen.unwrap_or(self.listen);
+        self.no_llm = flags.no_llm || (self.no_llm && flags.llm_url.is_none() && flags.llm_model.is_none());
+        self.model.url = flags.llm_url.or(self.model.url);
+        self.model.name = flags.llm_model.or(self.model.name);
+        self.model.api = flags.llm_api.or(self.model.api);
+        self.memory.embeddings = flags.embeddings.unwrap_or(self.memory.embeddings);
+        self.viaproxy = flags.viaproxy.or(self.viaproxy);
+        self.validate().map_err(|problem| anyhow!(problem))?;
+        Ok(self)
+    }
+
+    /// Every bot, in the config's order. There is always one.
+    pub(crate) fn profiles(&self) -> Vec<Profile> {
+        let only = BotConfig { username: self.username.clone(), account: None, persona: None, owners: None, friends: None, model: None };
+        let bots = if self.bots.is_empty() { vec![only] } else { self.bots.clone() };
+        let profile = |bot: BotConfig| Profile {
+            username: bot.username,
+            account: bot.account.unwrap_or(self.account),
+            owners: bot.owners.unwrap_or_else(|| self.owners.clone()),
+            friends: bot.friends.unwrap_or_else(|| self.friends.clone()),
+            agent: AgentConfig { persona: bot.persona.unwrap_or_else(|| self.agent.persona.clone()), ..self.agent.clone() },
+            model: bot.model.unwrap_or_else(|| self.model.clone()),
+        };
+        bots.into_iter().map(profile).collect()
+    }
+
+    fn validate(&self) -> Result<(), String> {
+        if self.version > VERSION {
+            return Err(format!("version {} is newer than this echo-loop reads. Upgrade echo-loop.", self.version));
+        }
+        if self.world.trim().is_empty() || self.world.len() > 100 {
+            return Err("world needs a name of 1 to 100 bytes, such as \"default\".".into());
+        }
+        if self.bots.len() > MOST_BOTS {
+            return Err(format!("One process runs at most {MOST_BOTS} bots. List fewer."));
+        }
+        let profiles = self.profiles();
+        for (index, profile) in profiles.iter().enumerate() {
+            if profiles[..index].iter().any(|other| same_name(&other.username, &profile.username)) {
+                return Err(format!("Two bots have the username {}. Rename one.", profile.username));
+            }
+            for (key, players) in [("owners", &profile.owners), ("friends", &profile.friends)] {
+                if let Some(wrong) = players.iter().find(|name| name.trim().is_empty() || name.contains(',')) {
+                    return Err(format!("{key} holds \"{wrong}\", which is not one player. Give each name or UUID by itself."));
+                }
+            }
+            profile.agent.validate()?;
+            profile.model.validate()?;
+        }
+        self.delegate_model.as_ref().map_or(Ok(()), ModelConfig::validate)?;
+        self.limits.validate()?;
+        self.game.validate()?;
+        self.scripts.validate()?;
+        self.mcp.validate()
+    }
+}
+
+fn same_name(a: &Username, b: &Username) -> bool {
+    a.to_string().eq_ignore_ascii_case(&b.to_string())
+}

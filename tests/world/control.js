@@ -1,0 +1,151 @@
+// The operations by which a test sets the scene and reads what happened.
+const { setTimeout: sleep } = require('node:timers/promises')
+const { applySilence, pushResourcePack } = require('./connection')
+const { bare, parseState } = require('./data')
+const { treeBlocks } = require('./land/terrain')
+const { setWhole } = require('./rules/blocks')
+const chat = require('./rules/chat')
+const { containerAt } = require('./rules/containers')
+const { stack, sized, stackSize } = require('./rules/items')
+const { cellsBetween } = require('./space')
+const { RECORDS } = require('./world')
+
+/** How long a change waits for a client that does not answer. */
+const CATCH_UP_MS = 10000
+
+const listed = slots => slots.flatMap((item, slot) => item ? [{ slot, name: item.name, count: item.count, damage: item.damage }] : [])
+
+function lookups (world) {
+  const need = (found, problem) => {
+    if (!found) throw new Error(problem)
+    return found
+  }
+  const level = (name = 'overworld') => need(world.levels[bare(name)], `no dimension is named ${name}`)
+  return {
+    level,
+    who: name => need(world.findPlayer(name), `${name} is not online`),
+    container: (at, dimension) => need(containerAt(level(dimension), at), `there is no container at ${at}`),
+    entity: id => need(typeof id === 'string' ? world.findPlayer(id) : world.entities.get(id), `there is no entity ${id}`)
+  }
+}
+
+function readings (world) {
+  const { who, level, container } = lookups(world)
+  const record = name => ({ player }) => world.records[name].filter(entry => !player || (entry.player ?? entry.from) === player)
+  return {
+    ...Object.fromEntries(RECORDS.map(name => [name, record(name)])),
+    connections: () => world.connections,
+    time: () => world.time % 24000,
+    players: () => world.players.map(player => player.username),
+    inventory: ({ player }) => listed(who(player).inventory.slots.with(0, null)),
+    container: ({ at, dimension }) => listed(container(at, dimension).slots),
+    block ({ at, dimension }) {
+      const { name, properties } = level(dimension).block(at)
+      return { name, properties }
+    },
+    count_blocks ({ from, to, block, dimension }) {
+      let count = 0
+      for (const cell of cellsBetween(from, to)) if (level(dimension).block(cell).name === bare(block)) count++
+      return count
+    },
+    player ({ player: name }) {
+      const { id, uuid, position, yaw, pitch, health, food, air, deaths, ...player } = who(name)
+      const state = { burning: player.fireTicks > 0, sleeping: Boolean(player.bed), logged_in: player.loggedIn }
+      return { id, uuid, position, yaw, pitch, health, food, air, deaths, dimension: player.level.name, held: player.inventory.held?.name, ...state }
+    },
+    entities: () => [...world.entities.values()].filter(entity => entity.health > 0).map(({ id, type, position, health, username, item }) =>
+      ({ id, name: type.name, position, health, username, item: item?.name, count: item?.count }))
+  }
+}
+
+/** These return at once, so that a test can time the answer or send a burst. */
+function speech (world) {
+  const { who } = lookups(world)
+  return {
+    say: ({ player, text, to }) => to ? chat.whisper(who(player), to, text) : chat.say(who(player), text),
+    system_chat: ({ text, action_bar: actionBar }) => world.players.forEach(player => player.tell(text, actionBar)),
+    disguised_chat: ({ sender, text, type, target }) => world.players.forEach(player => chat.sendDisguised(player, sender, text, type, target))
+  }
+}
+
+function changes (world) {
+  const { who, level, container, entity } = lookups(world)
+  return {
+    configure (settings) {
+      const unknown = Object.keys(settings).find(key => !(key in world.settings))
+      if (unknown) throw new Error(`no setting is named ${unknown}`)
+      Object.assign(world.settings, settings)
+      if ('silent' in settings) applySilence(world)
+      if ('daylight_cycle' in settings) world.setTime(world.time)
+    },
+    set_time: ({ ticks }) => world.setTime(ticks),
+    set_block: ({ at, block, dimension }) => setWhole(level(dimension), at, parseState(block)),
+    fill ({ from, to, block, dimension }) {
+      const state = parseState(block)
+      for (const cell of cellsBetween(from, to)) level(dimension).set(cell, state)
+    },
+    tree ({ at, wood = 'oak', height = 5 }) {
+      for (const [cell, state] of treeBlocks(at, wood, height)) if (level().block(cell).name === 'air') level().set(cell, state)
+    },
+    stock ({ at, item, count = 1, slot, dimension }) {
+      const { slots } = container(at, dimension)
+      for (let left = count; left > 0; left -= stackSize(stack(item))) {
+        const free = slot ?? slots.indexOf(null)
+        if (free < 0) throw new Error(`the container at ${at} is full`)
+        slots[free] = stack(item, Math.min(left, stackSize(stack(item))))
+      }
+    },
+    give ({ player, item, count = 1, slot, damage, components }) {
+      const { inventory } = who(player)
+      const given = sized(stack(item, count, damage, components), count)
+      if (slot != null) inventory.slots[slot] = given
+      else if (given && inventory.add(given)) throw new Error(`${player} has no room for ${count} ${item}`)
+    },
+    clear ({ player }) {
+      who(player).inventory.slots.fill(null)
+    },
+    teleport: ({ player, to }) => who(player).teleport(to),
+    change_dimension: ({ player, dimension }) => who(player).changeDimension(level(dimension)),
+    set_vitals ({ player: name, health, food, air, fire_ticks: fireTicks }) {
+      const player = who(name)
+      if (health <= 0) player.hurt(player.health, 'generic_kill')
+      else if (health != null) player.setHealth(health)
+      if (food != null) Object.assign(player, { food, saturation: 0, exhaustion: 0 })
+      Object.assign(player, { air: air ?? player.air, fireTicks: fireTicks ?? player.fireTicks })
+    },
+    damage ({ player, amount, by, cause }) {
+      const attacker = by == null ? undefined : entity(by)
+      entity(player).hurt(amount, cause ?? (attacker ? `${attacker.username ? 'player' : 'mob'}_attack` : 'generic'), attacker)
+    },
+    kill ({ player }) {
+      entity(player).hurt(entity(player).health, 'generic_kill')
+    },
+    summon: ({ kind, at, dimension, owner, ...options }) => world.summon(level(dimension), kind, at, { ...options, owner: owner && who(owner) }).id,
+    remove_entity: ({ id }) => entity(id).remove(),
+    drop_item: ({ at, item, count, dimension }) => world.drop(level(dimension), at, stack(item, count)).id,
+    add_puppet ({ name, at }) {
+      world.join(name, null, at)
+    },
+    walk ({ player, to }) {
+      if (who(player).client) throw new Error(`${player} is not a puppet`)
+      return who(player).walk(to)
+    },
+    kick: ({ player, reason = 'Kicked' }) => who(player).kick(reason),
+    push_resource_pack: ({ player, required = true }) => pushResourcePack(world, who(player).client, required)
+  }
+}
+
+/** Every operation by name. A change returns once the clients have seen it. */
+function operations (world) {
+  const settled = change => async args => {
+    const result = await change(args)
+    world.flush()
+    const patience = new AbortController()
+    await Promise.race([Promise.all(world.players.map(player => player.caughtUp())), sleep(CATCH_UP_MS, null, { signal: patience.signal })])
+    patience.abort()
+    return result
+  }
+  return { ...readings(world), ...speech(world), ...Object.fromEntries(Object.entries(changes(world)).map(([name, change]) => [name, settled(change)])) }
+}
+
+module.exports = { operations }

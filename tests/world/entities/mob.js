@@ -1,0 +1,117 @@
+// Animals wander. Monsters walk straight at the nearest player, and jump single steps.
+const { isFluid } = require('../data')
+const { plus, distance } = require('../space')
+const { stack } = require('../rules/items')
+const { Entity } = require('./entity')
+
+const HEALTH = { chicken: 4, rabbit: 3, sheep: 8, wolf: 8, cow: 10, pig: 10, cat: 10, spider: 16, enderman: 40, iron_golem: 100 }
+/** Each item's least and greatest count. */
+const LOOT = {
+  cow: { beef: [1, 3], leather: [0, 2] },
+  pig: { porkchop: [1, 3] },
+  sheep: { mutton: [1, 2], white_wool: [1, 1] },
+  chicken: { chicken: [1, 1], feather: [0, 2] },
+  rabbit: { rabbit: [1, 1] },
+  zombie: { rotten_flesh: [0, 2] },
+  skeleton: { bone: [0, 2], arrow: [0, 2] },
+  spider: { string: [0, 2] },
+  creeper: { gunpowder: [0, 2] }
+}
+const SIGHT = 16
+const FUSE_TICKS = 30
+const TAME = 4
+const DEATH = { status: 3, ticks: 20 }
+
+class Mob extends Entity {
+  constructor (level, kind, position, { still = false, owner, health } = {}) {
+    super(level, kind, position)
+    this.hostile = this.type.category === 'Hostile mobs' && !/enderman|piglin/.test(this.type.name)
+    this.still = still
+    this.nextBlow = 0
+    this.fuse = 0
+    this.stroll = 0
+    this.setHealth(health ?? HEALTH[this.type.name] ?? 20)
+    if (!owner) return
+    this.setMetadata('flags', 'byte', TAME)
+    this.setMetadata('owneruuid', 'optional_uuid', owner.uuid)
+  }
+
+  tick () {
+    if (this.health <= 0) return this.world.age >= this.goneAt && this.remove()
+    if (this.viewers.size === 0) return
+    if (!this.still) this.hostile ? this.#hunt() : this.#wander()
+    if (this.fall(0.08, 0.91) && this.onGround && !this.still) this.velocity[1] = 0.5
+  }
+
+  knockBack (velocity) {
+    if (!this.still) super.knockBack(velocity)
+  }
+
+  die () {
+    this.goneAt = this.world.age + DEATH.ticks
+    this.hostile = false
+    this.broadcast('entity_status', { entityId: this.id, entityStatus: DEATH.status })
+    for (const [name, [least, most]] of Object.entries(LOOT[this.type.name] ?? {})) {
+      const count = least + Math.floor(this.world.random() * (most - least + 1))
+      if (count > 0) this.world.drop(this.level, plus(this.position, [0, 0.3, 0]), stack(name, count))
+    }
+  }
+
+  #walk (speed) {
+    if (this.world.age - this.lastHarm.age < 8) return
+    const angle = this.yaw * Math.PI / 180
+    this.velocity[0] = -Math.sin(angle) * speed
+    this.velocity[2] = Math.cos(angle) * speed
+  }
+
+  #wander () {
+    if (this.stroll === 0 && this.world.random() < 1 / 300) {
+      this.stroll = 30
+      this.face(this.world.random() * 360 - 180, 0)
+    }
+    if (this.stroll === 0) return
+    this.stroll--
+    this.#walk(0.07)
+    const ahead = plus(this.position, [this.velocity[0] * 12, -0.5, this.velocity[2] * 12])
+    if (isFluid(this.level.block(ahead))) this.stroll = 0
+  }
+
+  #sees (player) {
+    const from = plus(this.position, [0, this.type.height * 0.85, 0])
+    const steps = Math.ceil(distance(from, player.eyes) * 4)
+    for (let i = 1; i < steps; i++) {
+      if (this.level.block(from.map((v, axis) => v + (player.eyes[axis] - v) * i / steps)).shapes.length > 0) return false
+    }
+    return true
+  }
+
+  #hunt () {
+    const gapTo = player => distance(player.position, this.position)
+    const [prey] = this.world.players.filter(player => player.level === this.level && player.health > 0).sort((a, b) => gapTo(a) - gapTo(b))
+    const gap = prey ? gapTo(prey) : Infinity
+    if (this.type.name === 'creeper' && this.#swell(gap)) return
+    if (gap > SIGHT) return
+    this.face(Math.atan2(this.position[0] - prey.position[0], prey.position[2] - this.position[2]) * 180 / Math.PI, 0)
+    const archer = /skeleton$|^stray$/.test(this.type.name)
+    if (gap > (archer ? 10 : 1.4)) return this.#walk(0.115)
+    if (this.world.age < this.nextBlow || !this.#sees(prey)) return
+    this.nextBlow = this.world.age + (archer ? 60 : 20)
+    prey.hurt(3, archer ? 'arrow' : 'mob_attack', this)
+  }
+
+  /** A fuse lights within 3 blocks of a player and goes out beyond 7. Returns whether it burns. */
+  #swell (gap) {
+    const burning = gap < (this.fuse > 0 ? 7 : 3)
+    this.fuse = burning ? this.fuse + 1 : 0
+    this.setMetadata('swell_dir', 'int', burning ? 1 : -1)
+    if (this.fuse < FUSE_TICKS) return burning
+    for (const player of this.world.players) {
+      const impact = 1 - distance(player.position, this.position) / 6
+      if (player.level === this.level && impact > 0) player.hurt((impact ** 2 + impact) * 21 + 1, 'player_explosion', this)
+    }
+    this.remove()
+    return true
+  }
+}
+
+module.exports = { Mob }

@@ -1,0 +1,95 @@
+// The player action packet: digging, and dropping or swapping the held item.
+const { isFluid, isWet } = require('../data')
+const { fromWire } = require('../space')
+const { whyForbidden, destroy } = require('./blocks')
+const { OFF_HAND } = require('./inventory')
+const { sized, worn, canHarvest, digRate } = require('./items')
+
+/** The vanilla server accepts a dig that is this far along, to allow for lag. */
+const ENOUGH = 0.7
+
+function rateFor (player, block) {
+  const underwater = isWet(player.level.block(player.eyes))
+  return digRate(block, player.inventory.held) / (underwater ? 5 : 1) / (player.onGround ? 1 : 5)
+}
+
+function refuse (player, cell, reason) {
+  player.refuse(`dug ${player.level.block(cell).name} at ${cell}, but ${reason}`)
+  player.level.show(player, cell)
+}
+
+function breakBlock (player, cell) {
+  const { inventory, level, world } = player
+  const block = level.block(cell)
+  world.record('broken', { player: player.username, block: block.name, at: cell })
+  destroy(level, cell, canHarvest(block, inventory.held))
+  if (block.type.hardness > 0 && /_(pickaxe|axe|shovel|hoe|sword)$|^shears$/.test(inventory.held?.name)) {
+    inventory.slots[inventory.handSlot()] = worn(inventory.held, inventory.held.name.endsWith('sword') ? 2 : 1)
+  }
+  player.exhaustion += 0.005
+  player.digging = null
+}
+
+function diggable (player, cell) {
+  const block = player.level.block(cell)
+  const reason = whyForbidden(player, cell, player.world.settings.reject_digs)
+  if (reason) refuse(player, cell, reason)
+  else if (block.name === 'air' || isFluid(block)) player.level.show(player, cell)
+  else return block
+  return null
+}
+
+function start (player, cell) {
+  const block = diggable(player, cell)
+  if (!block) return
+  const rate = rateFor(player, block)
+  if (rate >= 1) breakBlock(player, cell)
+  else player.digging = { cell: String(cell), rate, since: player.now() }
+}
+
+function finish (player, cell) {
+  const block = diggable(player, cell)
+  if (!block) return
+  const { digging } = player
+  if (digging?.cell !== String(cell)) return refuse(player, cell, 'never started on it')
+  const progress = Math.max(digging.rate, rateFor(player, block)) * (player.ticksSince(digging.since) + 1)
+  if (progress >= ENOUGH) breakBlock(player, cell)
+  else refuse(player, cell, `finished too early (${Math.round(progress * 100)}%)`)
+}
+
+/** The client is trusted to have predicted this, so it gets no update. */
+function dropHeld (player, whole) {
+  const { inventory } = player
+  const { held, window } = inventory
+  if (!held) return
+  player.toss(sized(held, whole ? held.count : 1))
+  inventory.slots[inventory.handSlot()] = window.shown[window.first + 27 + inventory.selected] = sized(held, whole ? 0 : held.count - 1)
+}
+
+function swapHands ({ inventory }) {
+  const { slots, held } = inventory
+  slots[inventory.handSlot()] = slots[OFF_HAND]
+  slots[OFF_HAND] = held
+}
+
+/** By the packet's status. The last is a spear's stab. */
+const ACTIONS = [
+  start,
+  player => { player.digging = null },
+  finish,
+  player => dropHeld(player, true),
+  player => dropHeld(player, false),
+  player => { player.eating = null },
+  swapHands,
+  () => {}
+]
+
+const packets = {
+  block_dig (player, { status, location, sequence }) {
+    if (!ACTIONS[status]) return player.violate(`sent player action ${status}`)
+    ACTIONS[status](player, fromWire(location))
+    if (status <= 2) player.acknowledge(sequence)
+  }
+}
+
+module.exports = { packets }

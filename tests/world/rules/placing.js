@@ -1,0 +1,115 @@
+// Right-clicking a block: using it, or placing the held item against it.
+const { data, FACES, STEP, OPPOSITE, blockOf, stateOf, changed, isFluid } = require('../data')
+const { plus, fromWire, shifted, overlaps, grown } = require('../space')
+const { lieDown } = require('./beds')
+const { whyForbidden, isProtected, isReplaceable, isSupported, otherHalf, setWhole, fall } = require('./blocks')
+const { CROPS, worn } = require('./items')
+
+/** Blocks that face the way the player looks. Other blocks face the player. */
+const FACES_AWAY = /_(stairs|door|bed|fence_gate)$|^(observer|campfire)$/
+
+const heading = player => ['south', 'west', 'north', 'east'][Math.round(player.yaw / 90) & 3]
+
+/** Returns whether the block took the click. */
+function use (player, cell, block) {
+  if (block.name.endsWith('_bed')) {
+    lieDown(player, cell, block)
+  } else if (/_(door|trapdoor|fence_gate)$/.test(block.name) && !block.name.startsWith('iron_')) {
+    setWhole(player.level, cell, changed(block, { open: block.properties.open === 'false' }))
+  } else if (block.name === 'lever') {
+    player.level.set(cell, changed(block, { powered: block.properties.powered === 'false' }))
+  } else {
+    return player.inventory.open(cell)
+  }
+  return true
+}
+
+/** Returns whether the item was a hoe or bone meal that worked on the block. */
+function tend ({ level, inventory }, slot, cell, block) {
+  const item = inventory.slots[slot]
+  if (item.name.endsWith('_hoe') && /^(dirt|grass_block)$/.test(block.name) && level.block(plus(cell, STEP.up)).name === 'air') {
+    level.set(cell, stateOf('farmland'))
+    inventory.slots[slot] = worn(item, 1)
+    return true
+  }
+  const ripe = CROPS[block.name]?.[1]
+  if (item.name !== 'bone_meal' || !(Number(block.properties.age) < ripe)) return false
+  level.set(cell, changed(block, { age: Math.min(ripe, Number(block.properties.age) + 3) }))
+  inventory.useUp(slot)
+  return true
+}
+
+/** The state in which a block lands, given how it was placed. */
+function orient (player, name, face, cursorY, replaced) {
+  const sideways = face !== 'up' && face !== 'down'
+  if (sideways && /^(soul_|redstone_)?torch$/.test(name)) return stateOf(name.replace('torch', 'wall_torch'), { facing: face })
+  const level = face === 'down' || (sideways && cursorY > 0.5) ? 'top' : 'bottom'
+  const properties = { persistent: true, waterlogged: replaced.name === 'water', axis: 'xyz'[STEP[face].findIndex(Boolean)] }
+  properties.facing = FACES_AWAY.test(name) ? heading(player) : OPPOSITE[heading(player)]
+  if (sideways && /^(ladder|lever)$|_(trapdoor|button)$/.test(name)) properties.facing = face
+  if (/_(stairs|trapdoor)$/.test(name)) properties.half = level
+  if (name.endsWith('_slab')) properties.type = level
+  if (name === 'hopper') properties.facing = sideways ? OPPOSITE[face] : 'down'
+  if (name === 'nether_portal') delete properties.axis
+  return stateOf(name, properties)
+}
+
+function whyBlocked (player, cell, state, merging) {
+  const { level, world } = player
+  const block = blockOf(state)
+  if (cell[1] < level.minY || cell[1] >= level.minY + level.height) return 'that is outside the world'
+  if (!merging && !isReplaceable(level.block(cell))) return `${level.block(cell).name} is in the way`
+  const boxes = block.shapes.map(shape => grown(shifted(shape, cell), -1e-6))
+  const inTheWay = [...world.entities.values()].find(entity =>
+    entity.level === level && entity.health > 0 && !entity.item && boxes.some(box => overlaps(box, entity.box)))
+  return inTheWay ? `${inTheWay.label} is in the way` : null
+}
+
+function place (player, slot, clicked, face, cursorY) {
+  const { level, inventory, world } = player
+  const item = inventory.slots[slot]
+  const name = Object.keys(CROPS).find(crop => CROPS[crop][0] === item.name) ?? item.name
+  if (!data.blocksByName[name] || item.name === 'wheat') return
+  const against = level.block(clicked)
+  const merging = against.name === name && against.properties.type === { up: 'bottom', down: 'top' }[face] && name.endsWith('_slab') && 'type' in against.properties
+  const cell = merging || isReplaceable(against) ? clicked : plus(clicked, STEP[face])
+  const state = merging ? changed(against, { type: 'double' }) : orient(player, name, face, cursorY, level.block(cell))
+  const other = otherHalf(cell, blockOf(state))
+  const region = world.settings.reject_placements
+  const reason = (against.name === 'air' || isFluid(against) ? 'there is no supporting face' : null) ??
+    (isProtected(region, cell) ? 'it is protected' : null) ??
+    whyBlocked(player, cell, state, merging) ?? (other && whyBlocked(player, ...other)) ??
+    (isSupported(level, cell, blockOf(state)) ? null : 'it cannot stand there')
+  if (reason) {
+    player.refuse(`placed ${name} at ${cell}, but ${reason}`)
+    return inventory.sendAll()
+  }
+  setWhole(level, cell, state)
+  inventory.useUp(slot)
+  world.record('placed', { player: player.username, block: blockOf(state).name, at: cell })
+  fall(level, cell)
+}
+
+function click (player, { hand, cursorX, cursorY, cursorZ }, cell, face) {
+  const { inventory, level } = player
+  const offBlock = [cursorX, cursorY, cursorZ].some(v => !(Math.abs(v - 0.5) < 1.0000001))
+  const reason = whyForbidden(player, cell) ?? (offBlock ? 'the hit is not on the block' : null)
+  if (reason) return player.refuse(`clicked ${cell}, but ${reason}`)
+  const block = level.block(cell)
+  const slot = inventory.handSlot(hand)
+  const bypass = player.sneaking && (inventory.held || inventory.slots[inventory.handSlot('off_hand')])
+  if (!bypass && hand === 'main_hand' && use(player, cell, block)) return
+  if (inventory.slots[slot] && !tend(player, slot, cell, block)) place(player, slot, cell, face, cursorY)
+}
+
+const packets = {
+  block_place (player, packet) {
+    const [cell, face] = [fromWire(packet.location), FACES[packet.direction]]
+    if (!face) return player.violate(`clicked face ${packet.direction}`)
+    if (!player.teleporting) click(player, packet, cell, face)
+    for (const shown of [cell, plus(cell, STEP[face])]) player.level.show(player, shown)
+    player.acknowledge(packet.sequence)
+  }
+}
+
+module.exports = { packets }

@@ -1,0 +1,124 @@
+//! Reading and writing rows, with the index kept in step with the disk.
+
+use std::sync::{Arc, atomic::Ordering};
+
+use tokio::sync::{OwnedMutexGuard, oneshot};
+
+use crate::{
+    Error, Result,
+    database::{Database, Entry},
+    index::Index,
+    store::Shared,
+};
+
+/// What becomes of the entries that a change replaces.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Old {
+    /// They go with the next routine tidy.
+    Lingers,
+    /// They are off the disk before the change is acknowledged.
+    IsErased,
+}
+
+impl Shared {
+    /// The right to write, with the rows loaded.
+    pub(crate) async fn writer(self: &Arc<Self>) -> Result<OwnedMutexGuard<Database>> {
+        let mut database = self.database.clone().lock_owned().await;
+        if self.closing.is_cancelled() {
+            return Err(Error::closed());
+        }
+        if self.is_loaded.load(Ordering::Acquire) {
+            return Ok(database);
+        }
+        // In a task of its own, so that a caller who stops waiting does not throw the load away.
+        let shared = self.clone();
+        tokio::spawn(async move {
+            let entries = database.load().await?;
+            shared.apply(&mut database, entries).await?;
+            shared.is_loaded.store(true, Ordering::Release);
+            if let Err(error) = shared.vault.run(|vault| vault.finish_rekey()).await {
+                shared.notice(format!("An interrupted rekey could not be finished. {error}"));
+            }
+            shared.tidy_if_due(&mut database).await;
+            Ok(database)
+        })
+        .await?
+    }
+
+    /// Runs off the async threads, and never waits for the disk once the rows are loaded.
+    pub(crate) async fn read<T: Send + 'static>(
+        self: &Arc<Self>,
+        look: impl FnOnce(&Index) -> T + Send + 'static,
+    ) -> Result<T> {
+        if self.closing.is_cancelled() {
+            return Err(Error::closed());
+        }
+        if !self.is_loaded.load(Ordering::Acquire) {
+            self.writer().await?;
+        }
+        let shared = self.clone();
+        Ok(tokio::task::spawn_blocking(move || look(&shared.index.read())).await?)
+    }
+
+    /// Stores the entries that `plan` chooses, all or none. No other write comes between the plan and its commit.
+    pub(crate) async fn write<T: Send + 'static>(
+        self: &Arc<Self>,
+        old: Old,
+        plan: impl FnOnce(&Index) -> Result<(Vec<Entry>, T)> + Send + 'static,
+    ) -> Result<T> {
+        let mut database = self.writer().await?;
+        let (entries, answer) = self.read(plan).await??;
+        if entries.is_empty() {
+            return Ok(answer);
+        }
+        // A commit that has begun must reach the index, whether or not the caller still waits.
+        let (shared, (acknowledge, acknowledged)) = (self.clone(), oneshot::channel());
+        tokio::spawn(async move {
+            let outcome = shared.commit(&mut database, old, entries).await;
+            let has_failed = outcome.is_err();
+            let _ = acknowledge.send(outcome);
+            if !has_failed {
+                shared.tidy_if_due(&mut database).await;
+            }
+        });
+        acknowledged.await.map_err(|_| Error::fault())??;
+        Ok(answer)
+    }
+
+    async fn commit(self: &Arc<Self>, database: &mut Database, old: Old, mut entries: Vec<Entry>) -> Result<()> {
+        if old == Old::IsErased {
+            database.begin_erasing().await?;
+        }
+        database.append(&mut entries).await?;
+        self.apply(database, entries).await?;
+        if old == Old::IsErased {
+            database.tidy().await.map_err(|error| {
+                let cause = if matches!(error, Error::DiskFull) { "The disk is full.".into() } else { error.to_string() };
+                Error::Failed(format!(
+                    "The change is saved, but the old text stays on disk, sealed, until a later write erases it. {cause}"
+                ))
+            })?;
+        }
+        Ok(())
+    }
+
+    async fn apply(self: &Arc<Self>, database: &mut Database, entries: Vec<Entry>) -> Result<()> {
+        let shared = self.clone();
+        let wants_vectors = entries.iter().any(|entry| entry.vector.is_none() && !entry.is_removal);
+        database.discard(tokio::task::spawn_blocking(move || shared.index.write().apply(entries)).await?);
+        if wants_vectors {
+            self.vectors_wanted.notify_one();
+        }
+        Ok(())
+    }
+
+    async fn tidy_if_due(&self, database: &mut Database) {
+        if database.needs_tidying() {
+            match database.tidy().await {
+                Ok(()) => {}
+                Err(Error::DiskFull) => self.notice("The disk is too full to compact memory. Free some space.".into()),
+                Err(error) => self.notice(format!("Memory could not be compacted. {error}")),
+            }
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! An embedding at one byte a dimension: a quarter of the size, and quicker to compare.
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Vector {
+    /// Each byte is an `i8`.
+    values: Box<[u8]>,
+    inverse_length: f32,
+}
+
+impl Vector {
+    /// Only the direction matters, so the largest value is scaled to fill the byte.
+    pub(crate) fn quantise(exact: &[f32]) -> Self {
+        let scale = 127.0 / exact.iter().fold(f32::MIN_POSITIVE, |largest, value| largest.max(value.abs()));
+        Self::from_bytes(&exact.iter().map(|value| (value * scale).round() as i8 as u8).collect::<Vec<_>>())
+    }
+
+    pub(crate) fn from_bytes(values: &[u8]) -> Self {
+        Self { values: values.into(), inverse_length: (dot(values, values).max(1) as f32).sqrt().recip() }
+    }
+
+    pub(crate) fn as_bytes(&self) -> &[u8] {
+        &self.values
+    }
+
+    pub(crate) fn cosine(&self, other: &Self) -> f32 {
+        if self.values.len() != other.values.len() {
+            return 0.0;
+        }
+        dot(&self.values, &other.values) as f32 * self.inverse_length * other.inverse_length
+    }
+}
+
+/// A bare loop is vectorised in a release build, and stays usable in a debug build, where iterators do not.
+fn dot(a: &[u8], b: &[u8]) -> i32 {
+    let b = &b[..a.len()];
+    let (mut sum, mut at, length) = (0, 0, a.len());
+    while at < length {
+        sum += a[at] as i8 as i32 * b[at] as i8 as i32;
+        at += 1;
+    }
+    sum
+}

@@ -1,0 +1,37 @@
+//! JSON over HTTP, bounded in time and size.
+
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+
+use crate::record::first_chars;
+
+const MAX_REPLY_BYTES: usize = 64 << 20;
+
+pub(crate) type Failure = Box<dyn std::error::Error + Send + Sync>;
+
+pub(crate) fn client(timeout: Duration) -> reqwest::Result<reqwest::Client> {
+    reqwest::Client::builder()
+        .user_agent(concat!("echo-loop/", env!("CARGO_PKG_VERSION")))
+        .connect_timeout(Duration::from_secs(10))
+        .timeout(timeout)
+        .build()
+}
+
+pub(crate) async fn json<T: DeserializeOwned>(request: reqwest::RequestBuilder) -> Result<T, Failure> {
+    let mut response = request.send().await.map_err(reqwest::Error::without_url)?;
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await.map_err(reqwest::Error::without_url)? {
+        body.extend_from_slice(&chunk);
+        if body.len() > MAX_REPLY_BYTES {
+            return Err(format!("the reply is larger than {MAX_REPLY_BYTES} bytes").into());
+        }
+    }
+    if !response.status().is_success() {
+        // The body may repeat what was sent, and this text may be logged, so only its error code is kept.
+        let body: serde_json::Value = serde_json::from_slice(&body).unwrap_or_default();
+        let code = body["error"]["code"].as_str().map(|code| format!(" ({})", first_chars(code, 60).escape_debug()));
+        return Err(format!("it answered {}{}", response.status(), code.unwrap_or_default()).into());
+    }
+    serde_json::from_slice(&body).map_err(|_| "the reply is not the JSON that this API sends".into())
+}

@@ -1,0 +1,91 @@
+//! BM25 over an inverted index.
+
+use std::collections::HashMap;
+
+use rustc_hash::FxHashMap;
+
+use super::{
+    Slot,
+    words::{for_each_word, query_terms, stem},
+};
+use crate::Record;
+
+const K1: f32 = 1.2;
+/// Below the usual 0.75, since a longer chat line says more rather than the same at length.
+const B: f32 = 0.5;
+
+/// Stemming is most of the cost of indexing, so a batch of rows stems each word once.
+pub(super) type Stems = FxHashMap<String, String>;
+
+#[derive(Default)]
+pub(super) struct Keywords {
+    /// For each term, the rows that hold it and how often, in slot order.
+    postings: HashMap<Box<str>, Vec<(Slot, u32)>>,
+    lengths: Vec<u32>,
+    total_length: u64,
+    rows: usize,
+}
+
+fn for_each_term(record: &Record, stems: &mut Stems, mut each: impl FnMut(&str)) {
+    let mut stemmed = |word: &str| match stems.get(word) {
+        Some(term) => each(term),
+        None => each(stems.entry(word.to_owned()).or_insert(stem(word))),
+    };
+    for_each_word(&record.text, &mut stemmed);
+    // "My favourite colour" does not name its player, and a chat line already does.
+    if let Some(player) = record.player.as_ref().filter(|player| !record.text.contains(*player)) {
+        for_each_word(player, &mut stemmed);
+    }
+}
+
+impl Keywords {
+    pub(super) fn add(&mut self, slot: Slot, record: &Record, stems: &mut Stems) {
+        let mut length = 0;
+        for_each_term(record, stems, |term| {
+            length += 1;
+            let Some(rows) = self.postings.get_mut(term) else {
+                self.postings.insert(term.into(), vec![(slot, 1)]);
+                return;
+            };
+            match rows.last() {
+                Some((last, _)) if *last < slot => rows.push((slot, 1)),
+                _ => match rows.binary_search_by_key(&slot, |(slot, _)| *slot) {
+                    Ok(at) => rows[at].1 += 1,
+                    Err(at) => rows.insert(at, (slot, 1)),
+                },
+            }
+        });
+        self.lengths.resize(self.lengths.len().max(slot + 1), 0);
+        self.lengths[slot] = length;
+        self.total_length += u64::from(length);
+        self.rows += 1;
+    }
+
+    pub(super) fn remove(&mut self, slot: Slot, record: &Record, stems: &mut Stems) {
+        for_each_term(record, stems, |term| {
+            let Some(rows) = self.postings.get_mut(term) else { return };
+            if let Ok(at) = rows.binary_search_by_key(&slot, |(slot, _)| *slot) {
+                rows.remove(at);
+            }
+            if rows.is_empty() {
+                self.postings.remove(term);
+            }
+        });
+        self.total_length -= u64::from(self.lengths[slot]);
+        self.rows -= 1;
+    }
+
+    /// A score for every slot.
+    pub(super) fn scores(&self, query: &str) -> Vec<f32> {
+        let mut scores = vec![0.0; self.lengths.len()];
+        let usual_length = self.total_length as f32 / self.rows as f32;
+        for rows in query_terms(query).iter().filter_map(|term| self.postings.get(term.as_str())) {
+            let rarity = (((self.rows - rows.len()) as f32 + 0.5) / (rows.len() as f32 + 0.5)).ln_1p();
+            for &(slot, count) in rows {
+                let damping = K1 * (1.0 - B + B * self.lengths[slot] as f32 / usual_length);
+                scores[slot] += rarity * count as f32 * (K1 + 1.0) / (count as f32 + damping);
+            }
+        }
+        scores
+    }
+}

@@ -1,0 +1,70 @@
+//! Text as search terms.
+
+use rust_stemmers::{Algorithm, Stemmer};
+
+const MAX_WORD_BYTES: usize = 64;
+
+/// Scripts that put no spaces between words: Thai to Khmer, kana, Han and Hangul.
+pub(crate) fn is_unspaced(c: char) -> bool {
+    matches!(c, '\u{e00}'..='\u{eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}' | '\u{3040}'..='\u{30ff}'
+        | '\u{3400}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}')
+}
+
+/// Calls `each` with every word in lower case. An unspaced script gives each character and each pair.
+pub(crate) fn for_each_word(text: &str, mut each: impl FnMut(&str)) {
+    let (mut word, mut previous) = (String::new(), None);
+    for c in text.chars().chain([' ']) {
+        let c = from_full_width(c);
+        let is_alone = !c.is_ascii() && is_unspaced(c);
+        if c.is_alphanumeric() && !is_alone {
+            match c {
+                _ if word.len() >= MAX_WORD_BYTES => {}
+                c if c.is_ascii() => word.push(c.to_ascii_lowercase()),
+                c => word.extend(c.to_lowercase()),
+            }
+        } else if !word.is_empty() {
+            each(&word);
+            word.clear();
+        }
+        if is_alone {
+            each(c.encode_utf8(&mut [0; 4]));
+            if let Some(previous) = previous {
+                each(&String::from_iter([previous, c]));
+            }
+        }
+        previous = is_alone.then_some(c);
+    }
+}
+
+/// Chinese keyboards type Latin letters and digits in their wide forms.
+fn from_full_width(c: char) -> char {
+    if matches!(c, '\u{ff01}'..='\u{ff5e}') { char::from((c as u32 - 0xfee0) as u8) } else { c }
+}
+
+pub(crate) fn stem(word: &str) -> String {
+    Stemmer::create(Algorithm::English).stem(word).into_owned()
+}
+
+/// The distinct stems that a query asks for. Common words count only when it has no others.
+pub(crate) fn query_terms(query: &str) -> Vec<String> {
+    const COMMON: &str = "a about again an and any are as at be been by can could d did do does for from had has have \
+        he her him his how i if in is it its ll m me my of on or our re s she should so t that the their them there \
+        they this to us ve was we were what when where which who why will with would you your \
+        的 了 吗 呢 吧 啊 是 在 我 你 们 什 么 什么 哪 里 哪里 我们 在哪";
+    let (mut telling, mut common) = (Vec::new(), Vec::new());
+    for_each_word(query, |word| {
+        if COMMON.split(' ').any(|known| known == word) { &mut common } else { &mut telling }.push(stem(word));
+    });
+    let mut terms = if telling.is_empty() { common } else { telling };
+    terms.sort();
+    terms.dedup();
+    terms
+}
+
+/// Whether `name` stands in `text` as a whole name, in any letter case.
+pub(crate) fn mentions(text: &str, name: &str) -> bool {
+    let (text, name) = (text.to_lowercase(), name.to_lowercase());
+    let continues = |c: char| c == '_' || (c.is_alphanumeric() && !is_unspaced(c));
+    let is_whole = |at: usize| !text[..at].ends_with(continues) && !text[at + name.len()..].starts_with(continues);
+    !name.is_empty() && text.match_indices(&name).any(|(at, _)| is_whole(at))
+}

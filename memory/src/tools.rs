@@ -1,0 +1,239 @@
+//! The memory tools.
+
+use std::{sync::Arc, time::Duration};
+
+use echo_tools::{Call, Place, Places, Position, Role, Spec, Surface, Tool, ToolError, World, did_you_mean};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Filter, Record, Scope, Table,
+    changes::quoted,
+    owner,
+    record::{FACT_IMPORTANCE, same_name, tidy},
+    rights,
+    transfer::parse_time,
+};
+
+const MAX_RECALLED: usize = 50;
+const MAX_LISTED: usize = 200;
+const MAX_PLACE_NAME_CHARS: usize = 64;
+const MAX_RADIUS: u32 = 256;
+/// Leaves an owner time to answer.
+const APPROVAL_DEADLINE: Duration = Duration::from_secs(180);
+
+#[derive(Clone)]
+struct Context {
+    scope: Scope,
+    world: Arc<dyn World>,
+}
+
+pub(crate) fn all(scope: Scope, world: Arc<dyn World>) -> Vec<Tool> {
+    let context = Context { scope, world };
+    let remember_spec = Spec::writing(
+        "remember",
+        "Store a lasting fact as a full sentence with names. To correct one, pass its id as replaces.",
+    );
+    let recall_spec = Spec::reading("recall", "Search facts, past chat, places and skills by meaning. Best first.");
+    let forget_spec = Spec::writing("forget", "Erase a memory for good, by its id from recall.");
+    let save_spec = Spec::writing("save_place", "Name a place for go_to. Omit x, y, z for where you stand.");
+    let protect_spec = Spec::writing("protect", "Never gather within radius blocks of a saved place. 0 lifts it.");
+    let list_spec = Spec::reading("list_memories", "List memories, newest first, with how many there are in all.");
+    vec![
+        Tool::new(remember_spec, context.clone(), remember),
+        Tool::new(recall_spec, context.clone(), recall),
+        Tool::new(forget_spec.destructive().deadline(APPROVAL_DEADLINE), context.clone(), forget),
+        Tool::new(save_spec.deadline(APPROVAL_DEADLINE), context.clone(), save_place),
+        Tool::new(protect_spec.deadline(APPROVAL_DEADLINE), context.clone(), protect),
+        Tool::new(list_spec.only(&[Surface::Mcp]), context, list),
+    ]
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Remember {
+    text: String,
+    /// Only for the asker and owners
+    private: Option<bool>,
+    replaces: Option<String>,
+}
+
+async fn remember(Context { scope, world }: Context, call: Call, input: Remember) -> Result<Record, ToolError> {
+    let fact = Record {
+        player: call.caller().player.clone(),
+        private: input.private.unwrap_or_default(),
+        importance: FACT_IMPORTANCE,
+        // "This is our base" means little without it.
+        position: world.snapshot().ok().map(|seen| seen.me.position),
+        ..Record::new(Table::Facts, input.text)
+    };
+    let replaces = input.replaces.filter(|id| !id.trim().is_empty());
+    Ok(scope.shared().remember(scope.own(fact), replaces, call.caller().clone()).await?)
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Recall {
+    query: String,
+    limit: Option<usize>,
+    table: Option<Table>,
+    player: Option<String>,
+    /// Date or age, e.g. 2d
+    since: Option<String>,
+    until: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Memories {
+    memories: Vec<Record>,
+}
+
+async fn recall(Context { scope, .. }: Context, call: Call, input: Recall) -> Result<Memories, ToolError> {
+    let time =
+        |text| given(text).map(|text| parse_time(&text).map_err(|why| ToolError::invalid(why + "."))).transpose();
+    let (since, until) = (time(input.since)?, time(input.until)?);
+    let filter = Filter { table: input.table, player: given(input.player), since, until, ..Filter::default() };
+    let found = scope.search(call.caller(), &input.query, filter, input.limit.unwrap_or(5).min(MAX_RECALLED)).await?;
+    Ok(Memories { memories: found.into_iter().map(brief).collect() })
+}
+
+/// Models send an empty string for an argument that they do not need.
+fn given(text: Option<String>) -> Option<String> {
+    text.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty())
+}
+
+/// A skill's code is long, and `show_skill` has it.
+fn brief(record: Record) -> Record {
+    Record { data: record.data.filter(|_| record.table != Table::Skills), ..record }
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct List {
+    table: Option<Table>,
+    player: Option<String>,
+    offset: Option<usize>,
+    /// 20 by default, and 200 at most.
+    limit: Option<usize>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Listed {
+    memories: Vec<Record>,
+    total: usize,
+}
+
+async fn list(Context { scope, .. }: Context, call: Call, input: List) -> Result<Listed, ToolError> {
+    let filter = Filter { table: input.table, player: given(input.player), ..Filter::default() };
+    let admits = scope.visible_to(call.caller(), filter);
+    let (offset, limit) = (input.offset.unwrap_or(0), input.limit.unwrap_or(20).min(MAX_LISTED));
+    let page = scope.shared().read(move |index| owner::page(index, offset, limit, admits)).await?;
+    Ok(Listed { memories: page.records.into_iter().map(brief).collect(), total: page.total })
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Forget {
+    id: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Erased {
+    /// How many rows were erased: the memory, and the earlier facts that it corrected.
+    forgotten: usize,
+    summary: String,
+}
+
+async fn forget(Context { scope, .. }: Context, call: Call, input: Forget) -> Result<Erased, ToolError> {
+    let (caller, world) = (call.caller().clone(), scope.world.clone());
+    let find = move |index: &_| rights::find(index, &input.id, Some(&world), &caller).map(|row| row.record.clone());
+    let record = scope.shared().read(find).await??;
+    rights::check_may_change(call.caller(), &record)?;
+    let is_protected = record.table == Table::Places && record.parse_data().is_some_and(|it| radius_of(&it) > 0);
+    if is_protected || !rights::is_own(call.caller(), &record) {
+        // The question may be asked in public.
+        let what = if record.private { "a private memory".into() } else { quoted(&record.text) };
+        call.confirm(&format!("forget {what}")).await?;
+    }
+    let forgotten = scope.shared().forget(record.id).await?.forgotten;
+    Ok(Erased { forgotten, summary: "Forgotten.".into() })
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct SavePlace {
+    name: String,
+    x: Option<f64>,
+    y: Option<f64>,
+    z: Option<f64>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Saved {
+    #[serde(flatten)]
+    place: Place,
+    summary: String,
+}
+
+async fn save_place(Context { scope, world }: Context, call: Call, input: SavePlace) -> Result<Saved, ToolError> {
+    let name = tidy(&input.name).split_whitespace().collect::<Vec<_>>().join(" ");
+    if !(1..=MAX_PLACE_NAME_CHARS).contains(&name.chars().count()) {
+        return Err(ToolError::invalid(format!("Give the place a name of 1 to {MAX_PLACE_NAME_CHARS} characters.")));
+    }
+    let seen = world.snapshot();
+    let position = match (input.x, input.y, input.z) {
+        (Some(x), Some(y), Some(z)) => Position { x, y, z },
+        (None, None, None) => seen.as_ref().map_err(|error| error.clone().and("Give x, y and z."))?.me.position,
+        _ => return Err(ToolError::invalid("Give all of x, y and z, or none of them for where I stand.")),
+    };
+    let old = scope.places().await?.into_iter().find(|place| same_name(&place.name, &name));
+    let dimension = seen.map(|seen| seen.dimension).ok().or_else(|| Some(old.as_ref()?.dimension.clone()));
+    let dimension = dimension.unwrap_or_else(|| "overworld".into());
+    let mut place = Place { name, position, dimension, protected_radius: None, note: None };
+    if let Some(old) = old {
+        let has_moved = old.position.block() != position.block() || old.dimension != place.dimension;
+        if has_moved && radius_of(&old) > 0 {
+            confirm_less_protection(&call, &format!("move the protected place {}", old.name)).await?;
+        }
+        (place.protected_radius, place.note) = (old.protected_radius, old.note.filter(|_| !has_moved));
+    }
+    scope.save_named(Record { player: call.caller().player.clone(), ..Record::of_place(&place) }).await?;
+    Ok(Saved { summary: format!("Saved {} at {}.", place.name, position.block()), place })
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Protect {
+    place: String,
+    radius: u32,
+}
+
+async fn protect(Context { scope, .. }: Context, call: Call, input: Protect) -> Result<Saved, ToolError> {
+    let Protect { place: name, radius } = input;
+    if radius > MAX_RADIUS {
+        return Err(ToolError::invalid(format!("The radius is {radius}. Give one from 0 to {MAX_RADIUS}.")));
+    }
+    let places = scope.places().await?;
+    let Some(mut place) = places.iter().find(|place| same_name(&place.name, name.trim())).cloned() else {
+        let hint = did_you_mean(&name, places.iter().map(|place| &*place.name));
+        return Err(ToolError::invalid(format!(
+            "No place is named {}.{hint} Save it first with save_place.",
+            quoted(&name)
+        )));
+    };
+    if radius < radius_of(&place) {
+        confirm_less_protection(&call, &format!("protect less around {}", place.name)).await?;
+    }
+    place.protected_radius = Some(radius).filter(|radius| *radius > 0);
+    scope.save_place(place.clone()).await?;
+    let summary = match radius {
+        0 => format!("{} is no longer protected.", place.name),
+        _ => format!("I will gather nothing within {radius} blocks of {}.", place.name),
+    };
+    Ok(Saved { place, summary })
+}
+
+fn radius_of(place: &Place) -> u32 {
+    place.protected_radius.unwrap_or(0)
+}
+
+async fn confirm_less_protection(call: &Call, act: &str) -> Result<(), ToolError> {
+    if call.caller().role < Role::Owner {
+        return Err(ToolError::denied(format!("Only an owner can have me {act}. Ask one.")));
+    }
+    call.confirm(act).await
+}

@@ -1,7 +1,8 @@
 //! The practice world, as a child process that a test controls. See `docs/practice-world.md`.
 //!
-//! Every helper panics if the world refuses it. In the `flat` terrain, players spawn at
-//! `[0.5, 64.0, 0.5]` on grass, with dirt from y = 62 to 60 and stone beneath.
+//! Every helper panics if the world refuses it, and a change returns once the clients have seen it.
+//! In the `flat` terrain, players spawn at `[0.5, 64.0, 0.5]` on grass,
+//! with dirt from y = 62 to 60 and stone beneath.
 
 pub(crate) mod channel;
 mod records;
@@ -114,11 +115,8 @@ impl PracticeWorld {
         self.channel.try_call(op, args).await
     }
 
-    /// Changes the server's behaviour: `json!({"chat_relay": "system"})`. The keys are `chat_relay`
-    /// (`player`, `disguised`, `system`), `chat_format`, `spam_kick`, `signed_chat_limit`,
-    /// `resource_pack`, `code_of_conduct`, `password`, `status_version` (`{name, protocol}`),
-    /// `refuse_login` (a text component), `silent`, `reject_placements` and `reject_digs`
-    /// (`{from, to}`), `daylight_cycle`, `regeneration`, `keep_inventory` and `furnace_speed`.
+    /// Changes the server's behaviour: `json!({"chat_relay": "system"})`. `docs/practice-world.md`
+    /// lists the settings.
     pub async fn configure(&self, settings: Value) {
         self.call("configure", settings).await
     }

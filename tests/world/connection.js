@@ -53,10 +53,9 @@ function parseStrictly (world, client) {
 }
 
 function pushResourcePack (world, client, forced) {
-  const uuid = randomUUID()
-  client.write('add_resource_pack', { uuid, url: `http://127.0.0.1:${client.socket.localPort}/pack.zip`, hash: '', forced })
+  client.write('add_resource_pack', { uuid: randomUUID(), url: `http://127.0.0.1:${client.socket.localPort}/pack.zip`, hash: '', forced })
   return new Promise(resolve => client.on('resource_pack_receive', answer => {
-    if (answer.uuid !== uuid || answer.result === PACK.accepted || answer.result === PACK.downloaded) return
+    if (answer.result === PACK.accepted || answer.result === PACK.downloaded) return
     if (forced && answer.result === PACK.declined) world.kick(client, { translate: 'multiplayer.requiredTexturePrompt.disconnect' })
     resolve()
   }))

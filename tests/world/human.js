@@ -57,7 +57,6 @@ async function main () {
   client.on('player_chat', packet => hear(plain(packet.networkName), packet.plainMessage, packet.type))
   client.on('profileless_chat', packet => hear(plain(packet.name), plain(packet.message), packet.type))
   client.on('system_chat', packet => hearSystem(plain(packet.content)))
-  bot.on('resourcePack', () => bot.acceptResourcePack())
   const refused = reason => { throw new Error(`${flags.name} could not join: ${JSON.stringify(reason)}`) }
   bot.once('end', refused)
   await once(bot, 'spawn')

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use directories::ProjectDirs;
-use echo_memory::{KeySource, Passphrase};
+use echo_memory::KeySource;
 
 use crate::cli::Folders;
 
@@ -42,7 +42,7 @@ impl Paths {
 
     pub(crate) fn key(&self) -> KeySource {
         match variable(PASSPHRASE_VARIABLE) {
-            Some(passphrase) => KeySource::Passphrase(Passphrase::from(passphrase)),
+            Some(passphrase) => KeySource::passphrase(passphrase),
             None => KeySource::KeyFolder(self.keys.clone()),
         }
     }

@@ -52,7 +52,7 @@ impl ViaProxy {
     }
 
     async fn run_once(&self) -> anyhow::Result<std::convert::Infallible> {
-        let info = echo_game::ping(&self.server).await.context("ViaProxy waits for the server's version")?;
+        let info = echo_game::ping(&self.server).await.map_err(anyhow::Error::msg).context("ViaProxy waits for the server's version")?;
         let mut command = Command::new("java");
         command.arg("-DskipUpdateCheck").arg("-jar").arg(&self.jar).arg("cli");
         command.args(["--bind-address", &self.address.to_string(), "--target-address", &self.server.to_string()]);

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, ensure};
 use chrono::Local;
 use echo_memory::{
-    Embeddings, ExportPage, Filter, Forgotten, Imported, KeySource, Page, Passphrase, Ranking, Record, Rekeyed,
+    Embeddings, ExportPage, Filter, Forgotten, Imported, KeySource, Page, Ranking, Record, Rekeyed,
     Request, Stats, transfer,
 };
 use serde::Serialize;
@@ -84,7 +84,7 @@ impl Memory {
                 self.show(&stats, || statistics(&stats))
             }
             MemoryCommand::Rekey { key_file } => {
-                let passphrase = variable(NEW_PASSPHRASE_VARIABLE).map(Passphrase::from).map(KeySource::Passphrase);
+                let passphrase = variable(NEW_PASSPHRASE_VARIABLE).map(KeySource::passphrase);
                 ensure!(!key_file || passphrase.is_none(), "give --key-file or {NEW_PASSPHRASE_VARIABLE}, not both.");
                 let to = passphrase.or(key_file.then(|| KeySource::KeyFolder(paths.keys.clone())));
                 let done: Rekeyed = self.access.ask(Request::Rekey { to }).await?;
@@ -110,6 +110,8 @@ impl Memory {
     }
 
     async fn export(&self, file: Option<&Path>, filter: Filter) -> anyhow::Result<()> {
+        let unknown = |file: &Path| format!("{} does not end in .jsonl, .arrow, .parquet or .csv. Rename it.", file.display());
+        let format = file.map(|file| transfer::Format::of_path(file).with_context(|| unknown(file))).transpose()?;
         let (mut records, mut cursor) = (Vec::new(), None);
         loop {
             let page: ExportPage = self.access.ask(Request::Export { filter: filter.clone(), cursor }).await?;
@@ -119,13 +121,13 @@ impl Memory {
                 break;
             }
         }
-        let Some(file) = file else {
+        let Some((file, format)) = file.zip(format) else {
             for record in &records {
                 out!("{}", serde_json::to_string(record)?)?;
             }
             return Ok(());
         };
-        transfer::write_file(file, &records)?;
+        transfer::write_file(&records, format, file)?;
         let note = || format!("Wrote {} to {}. That file is not sealed.", counted(records.len()), file.display());
         self.show(&json!({ "exported": records.len() }), note)
     }

@@ -97,9 +97,22 @@ static PATTERNS: LazyLock<Vec<(&str, Regex)>> = LazyLock::new(|| {
 
 /// The order that this whole line gives, if it gives exactly one.
 pub(crate) fn parse(line: &str, known: &Known) -> Option<Order> {
-    let line = line.split_whitespace().collect::<Vec<_>>().join(" ");
-    let line = line.trim_end_matches(['.', '!', '。', '！', ' ']);
-    PATTERNS.iter().find_map(|(name, pattern)| build(name, pattern, &pattern.captures(line)?, known))
+    let line = tidy(line);
+    PATTERNS.iter().find_map(|(name, pattern)| build(name, pattern, &pattern.captures(&line)?, known))
+}
+
+pub(crate) fn is_stop(line: &str) -> bool {
+    parse(line, &Known { speaker: "", players: &[], places: &[] }) == Some(Order::Stop)
+}
+
+/// Whether the line has the form of an order that takes a saved place.
+pub(crate) fn may_name_a_place(line: &str) -> bool {
+    let line = tidy(line);
+    PATTERNS.iter().any(|(name, pattern)| matches!(*name, "go_to" | "protect") && pattern.is_match(&line))
+}
+
+fn tidy(line: &str) -> String {
+    line.split_whitespace().collect::<Vec<_>>().join(" ").trim_end_matches(['.', '!', '。', '！', ' ']).to_owned()
 }
 
 fn build(name: &'static str, pattern: &Regex, captures: &Captures, known: &Known) -> Option<Order> {

@@ -1,6 +1,6 @@
 //! Who is an owner, a friend or a guest: the config's lists, and the rights granted in chat.
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
 use anyhow::{Context, bail};
 use echo_tools::{ChatLine, Proof, Role, State};
@@ -31,6 +31,8 @@ pub(crate) struct Grants {
     grants: Mutex<Vec<Grant>>,
     claim: Mutex<Option<Claim>>,
     saving: tokio::sync::Mutex<()>,
+    /// The UUIDs that owners and friends have spoken with, by name.
+    uuids: Mutex<HashMap<String, String>>,
 }
 
 struct Claim {
@@ -42,7 +44,7 @@ impl Grants {
     pub(crate) async fn load(state: Arc<dyn State>, world: &str) -> anyhow::Result<Self> {
         let key = format!("grants/{world}");
         let grants = state.load(&key).await?.map(parse).transpose()?.unwrap_or_default();
-        Ok(Self { state, key, grants: Mutex::new(grants), claim: Mutex::default(), saving: Default::default() })
+        Ok(Self { state, key, grants: Mutex::new(grants), claim: Mutex::default(), saving: Default::default(), uuids: Mutex::default() })
     }
 
     pub(crate) fn role(&self, line: &ChatLine, owners: &[String], friends: &[String]) -> Role {
@@ -58,18 +60,31 @@ impl Grants {
         // A claim is for bots that have no owner in the config.
         let applies = |role: &Role| *role != Role::Owner || owners.is_empty();
         let granted = self.grants.lock().iter().filter(is_theirs).map(|grant| grant.role).filter(applies).max();
-        granted.max(configured.map(|(_, role)| role)).unwrap_or(Role::Guest)
+        let role = granted.max(configured.map(|(_, role)| role));
+        if let (Some(_), Some(uuid)) = (role, &line.uuid) {
+            self.uuids.lock().insert(line.sender.clone(), uuid.clone());
+        }
+        role.unwrap_or(Role::Guest)
+    }
+
+    /// The role of a player on the player list, or of one whose line has been believed.
+    pub(crate) fn role_of(&self, player: &str, owners: &[String], friends: &[String]) -> Role {
+        let uuid = self.uuids.lock().get(player).cloned();
+        let line = ChatLine { sender: player.into(), uuid, proof: Proof::Format, text: String::new(), whisper: false };
+        self.role(&line, owners, friends)
     }
 
     pub(crate) fn claimed_owners(&self) -> Vec<String> {
         self.grants.lock().iter().filter(|grant| grant.role == Role::Owner).map(|grant| grant.name.clone()).collect()
     }
 
-    /// Makes the one-time code, unless the bot has been claimed.
-    pub(crate) fn offer_claim(&self) -> anyhow::Result<()> {
-        if self.claimed_owners().is_empty() {
+    /// Makes the one-time code while a bot has no owner, and withdraws it after that.
+    pub(crate) fn offer_claim(&self, config_lacks_an_owner: bool) -> anyhow::Result<()> {
+        if config_lacks_an_owner && self.claimed_owners().is_empty() {
             let code = crate::secrets::random_hex(4)?.to_uppercase();
             self.claim.lock().get_or_insert(Claim { code, wrong_tries: 0 });
+        } else {
+            *self.claim.lock() = None;
         }
         Ok(())
     }
@@ -183,7 +198,7 @@ mod tests {
     #[tokio::test]
     async fn guessing_burns_the_code() {
         let (grants, sam) = (grants(None).await.unwrap(), from("Sam", "1", Proof::Uuid));
-        grants.offer_claim().unwrap();
+        grants.offer_claim(true).unwrap();
         let code = grants.claim_code().unwrap();
         for _ in 0..CLAIM_TRIES {
             assert!(grants.claim(&sam, "wrong").await.is_err());

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use anyhow::anyhow;
 use echo_agent::{AgentConfig, Limits, ModelConfig};
-use echo_game::{GameConfig, ServerAddress, Username};
+use echo_game::{Account, GameConfig, ServerAddress, Username};
 use echo_mcp::McpConfig;
 use echo_memory::MemoryConfig;
 use echo_sandbox::SandboxConfig;
@@ -46,14 +46,6 @@ pub(crate) struct Config {
     pub(crate) scripts: SandboxConfig,
     pub(crate) mcp: McpConfig,
     pub(crate) bots: Vec<BotConfig>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Account {
-    #[default]
-    Offline,
-    Microsoft,
 }
 
 /// One of several bots. What it leaves out comes from the top of the file.
@@ -136,12 +128,44 @@ impl Config {
         self.listen = flags.listen.unwrap_or(self.listen);
         self.no_llm = flags.no_llm || (self.no_llm && flags.llm_url.is_none() && flags.llm_model.is_none());
         self.model.url = flags.llm_url.or(self.model.url);
-        self.model.name = flags.llm_model.or(self.model.name);
+        self.model.model = flags.llm_model.or(self.model.model);
         self.model.api = flags.llm_api.or(self.model.api);
         self.memory.embeddings = flags.embeddings.unwrap_or(self.memory.embeddings);
         self.viaproxy = flags.viaproxy.or(self.viaproxy);
         self.validate().map_err(|problem| anyhow!(problem))?;
         Ok(self)
+    }
+
+    /// These settings, with those of `new` that can change while the bots play.
+    pub(crate) fn with_live_settings_of(&self, new: &Self) -> Self {
+        let accounts = |config: &Self| config.profiles().into_iter().map(|bot| (bot.username, bot.account)).collect::<Vec<_>>();
+        let old = self.clone();
+        Self {
+            bots: if accounts(self) == accounts(new) { new.bots.clone() } else { old.bots },
+            server: old.server,
+            username: old.username,
+            account: old.account,
+            world: old.world,
+            listen: old.listen,
+            viaproxy: old.viaproxy,
+            viaproxy_arguments: old.viaproxy_arguments,
+            memory: old.memory,
+            mcp: old.mcp,
+            ..new.clone()
+        }
+    }
+
+    /// The dotted keys whose values differ.
+    pub(crate) fn differences(&self, other: &Self) -> Vec<String> {
+        fn compare(key: &str, ours: &Value, theirs: &Value) -> Vec<String> {
+            match (ours, theirs) {
+                (Value::Object(fields), Value::Object(_)) => {
+                    fields.iter().flat_map(|(name, field)| compare(&format!("{key}.{name}"), field, &theirs[name])).collect()
+                }
+                _ => (ours != theirs).then(|| key.trim_start_matches('.').to_owned()).into_iter().collect(),
+            }
+        }
+        compare("", &serde_json::json!(self), &serde_json::json!(other))
     }
 
     /// Every bot, in the config's order. There is always one.
@@ -153,7 +177,7 @@ impl Config {
             account: bot.account.unwrap_or(self.account),
             owners: bot.owners.unwrap_or_else(|| self.owners.clone()),
             friends: bot.friends.unwrap_or_else(|| self.friends.clone()),
-            agent: AgentConfig { persona: bot.persona.unwrap_or_else(|| self.agent.persona.clone()), ..self.agent.clone() },
+            agent: AgentConfig { persona: bot.persona.or_else(|| self.agent.persona.clone()), ..self.agent.clone() },
             model: bot.model.unwrap_or_else(|| self.model.clone()),
         };
         bots.into_iter().map(profile).collect()
@@ -191,5 +215,5 @@ impl Config {
 }
 
 fn same_name(a: &Username, b: &Username) -> bool {
-    a.to_string().eq_ignore_ascii_case(&b.to_string())
+    a.as_str().eq_ignore_ascii_case(b.as_str())
 }

@@ -1,0 +1,162 @@
+//! `echo-loop run`: the process that owns the data folder.
+
+use std::{io::ErrorKind, net::SocketAddr, sync::Arc, time::Duration};
+
+use anyhow::Context;
+use echo_mcp::{Activity, Guard};
+use tokio::{net::TcpListener, sync::watch};
+use tokio_util::sync::CancellationToken;
+
+use super::store;
+use crate::{
+    cli::Flags,
+    companion::Team,
+    config::{Config, Listen, write_default_if_missing},
+    paths::Paths,
+    resident::Ownership,
+    viaproxy::ViaProxy,
+    web::{self, Ending, Site},
+};
+
+/// How long open requests have to finish.
+const GRACE: Duration = Duration::from_millis(500);
+
+pub(super) async fn run(paths: Paths, flags: Flags, resident: bool) -> anyhow::Result<()> {
+    let signalled = on_signal()?;
+    let mut config = Config::load(&paths, &flags)?;
+    paths.create_data_folder()?;
+    let ownership = Ownership::take(&paths).await?;
+    let mut process = Process { paths, flags, resident, ownership, signalled, bound: None };
+    while process.serve(config).await? == Ending::Restart {
+        config = Config::load(&process.paths, &process.flags)?;
+    }
+    Ok(())
+}
+
+struct Process {
+    paths: Paths,
+    flags: Flags,
+    /// Whether `echo-loop mcp` started it.
+    resident: bool,
+    ownership: Ownership,
+    signalled: CancellationToken,
+    /// The address asked for and the one given, so that a restart keeps its port.
+    bound: Option<(Listen, SocketAddr)>,
+}
+
+impl Process {
+    async fn serve(&mut self, config: Config) -> anyhow::Result<Ending> {
+        let proxy = match &config.viaproxy {
+            Some(jar) => Some(ViaProxy::prepare(jar, &config.viaproxy_arguments, &config.server).await?),
+            None => None,
+        };
+        let listener = self.bind(config.listen).await?;
+        let address = listener.local_addr()?;
+        let store = store::open(&self.paths, &config.memory).await?;
+        write_default_if_missing(&self.paths)?;
+        let team = Team::start(&self.paths, config.clone(), store.clone(), proxy.as_ref().map(|proxy| proxy.address)).await?;
+        let closing = CancellationToken::new();
+        let proxy = proxy.map(|proxy| tokio::spawn(proxy.supervise(closing.clone())));
+
+        let (ending, mut ended) = watch::channel(None);
+        let (paths, flags) = (self.paths.clone(), self.flags.clone());
+        let site = Arc::new(Site { team: team.clone(), paths, flags, ending, saving: Default::default() });
+        let secrets = team.common.secrets.get();
+        let guard = Guard::new(secrets.token_in_use(), &secrets.read_only_token, address, &config.mcp);
+        let bots = team.companions.iter().map(|bot| (bot.name().to_owned(), bot.registry.clone())).collect();
+        let mcp = echo_mcp::router(bots, &config.mcp);
+        let routes = guard.protect(mcp).merge(guard.protect_for_owner(web::api(site.clone()))).merge(web::pages());
+        let mut server = tokio::spawn(axum::serve(listener, routes).with_graceful_shutdown(closing.clone().cancelled_owned()).into_future());
+
+        let url = self.ownership.announce(address)?;
+        if !address.ip().is_loopback() {
+            tracing::warn!("{address} can be reached from other machines, and has no TLS: the token travels in the clear. Put a TLS proxy in front of it.");
+        }
+        if !self.resident {
+            // Nobody may be reading, and that is no reason to leave the game.
+            let _ = greet(&team, &url);
+        }
+        let ending = tokio::select! {
+            asked = ended.wait_for(Option::is_some) => asked.ok().and_then(|asked| *asked).unwrap_or(Ending::Exit),
+            () = self.signalled.cancelled() => Ending::Exit,
+            () = idle(&team, guard.activity()), if self.resident => Ending::Exit,
+        };
+
+        self.ownership.withdraw();
+        site.ending.send_replace(Some(ending));
+        closing.cancel();
+        let (_, ()) = tokio::join!(tokio::time::timeout(GRACE, &mut server), team.shutdown());
+        server.abort();
+        store.close().await;
+        futures::future::OptionFuture::from(proxy).await;
+        Ok(ending)
+    }
+
+    async fn bind(&mut self, listen: Listen) -> anyhow::Result<TcpListener> {
+        let address = self.bound.filter(|(asked, _)| *asked == listen).map_or(listen.0, |(_, given)| given);
+        let listener = match TcpListener::bind(address).await {
+            // Stdio clients find the port by themselves, so any will do.
+            Err(error) if error.kind() == ErrorKind::AddrInUse && self.resident && listen == Listen::default() => {
+                TcpListener::bind((address.ip(), 0)).await
+            }
+            bound => bound,
+        };
+        let listener = listener.with_context(|| format!("could not listen on {address}. Choose another address with --listen"))?;
+        self.bound = Some((listen, listener.local_addr()?));
+        Ok(listener)
+    }
+}
+
+fn greet(team: &Team, url: &str) -> std::io::Result<()> {
+    let (common, config) = (&team.common, team.common.config());
+    out!("Bot:       {} on {}, world \"{}\"", team.names().join(", "), config.server, config.world)?;
+    let mut models: Vec<_> = team.companions.iter().filter_map(|bot| bot.agent.state().model).collect();
+    models.dedup();
+    if models.is_empty() {
+        let none_found = "To use one, set OPENAI_API_KEY or ANTHROPIC_API_KEY, start Ollama, or open the dashboard.";
+        let why = common.model_problem.lock().clone().or((!config.no_llm).then(|| none_found.into()));
+        out!("Model:     none, so the bot takes built-in orders only. {}", why.unwrap_or_default())?;
+    } else {
+        out!("Model:     {}", models.join("; "))?;
+    }
+    out!("Budget:    {}", common.budget)?;
+    if let Some(code) = common.grants.claim_code() {
+        out!("Owner:     none yet. In the game, type: /msg {} claim {code}", team.companions[0].name())?;
+    }
+    out!("MCP:       {url}/mcp (`echo-loop token` prints its bearer token)")?;
+    out!("Dashboard: {}", web::sign_in_link(url, common.secrets.get().token_in_use()))?;
+    out!("Ready. Ctrl-C ends it.")
+}
+
+/// Returns once no client has been connected, and no bot has had work, for the configured time.
+async fn idle(team: &Team, activity: Activity) {
+    let mut quiet_seconds = 0;
+    loop {
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        quiet_seconds = if team.companions.iter().any(|bot| bot.is_working()) { 0 } else { quiet_seconds + 1 };
+        let allowed = u64::from(team.common.config().idle_exit_seconds);
+        if allowed > 0 && activity.idle_for().as_secs().min(quiet_seconds) >= allowed {
+            return tracing::info!("No client for {allowed} s, so the bot leaves.");
+        }
+    }
+}
+
+/// Listens from now on, so that a signal during start-up still ends the process cleanly. A second one ends it at once.
+fn on_signal() -> std::io::Result<CancellationToken> {
+    #[cfg(unix)]
+    let (mut interrupt, mut terminate) = {
+        use tokio::signal::unix::{SignalKind, signal};
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?)
+    };
+    #[cfg(windows)]
+    let (mut interrupt, mut terminate) = (tokio::signal::windows::ctrl_c()?, tokio::signal::windows::ctrl_close()?);
+    let signalled = CancellationToken::new();
+    let token = signalled.clone();
+    tokio::spawn(async move {
+        tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
+        token.cancel();
+        interrupt.recv().await;
+        std::process::exit(1);
+    });
+    Ok(signalled)
+}

@@ -1,0 +1,147 @@
+//! The team's tools: `delegate` and `list_bots`.
+
+use std::{collections::HashMap, sync::Arc, time::Duration};
+
+use echo_agent::{Outcome, Report};
+use echo_tools::{Call, ErrorKind, NoInput, Origin, Position, Spec, Surface, Tool, ToolError, World};
+use parking_lot::Mutex;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Companion, Team};
+
+/// A leader may delegate, and so may its teammate, but no further.
+const MOST_DEPTH: usize = 2;
+const DEADLINE: Duration = Duration::from_secs(30 * 60);
+
+#[derive(Deserialize, JsonSchema)]
+struct Goal {
+    /// The teammate.
+    bot: String,
+    /// All that it needs to know: it sees nothing else.
+    goal: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Bots {
+    bots: Vec<Listed>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Listed {
+    name: String,
+    online: bool,
+    position: Option<Position>,
+    /// The tool that its body is running.
+    job: Option<String>,
+}
+
+/// Who works for whom: each busy teammate, with the bot that gave it its goal.
+#[derive(Clone, Default)]
+struct Chain(Arc<Mutex<HashMap<String, String>>>);
+
+/// Frees the teammate when dropped.
+struct Link(Chain, String);
+
+impl Drop for Link {
+    fn drop(&mut self) {
+        self.0.0.lock().remove(&self.1);
+    }
+}
+
+impl Chain {
+    fn link(&self, leader: &str, teammate: &str) -> Result<Link, ToolError> {
+        let mut leaders = self.0.lock();
+        let above: Vec<&str> = std::iter::successors(Some(leader), |bot| leaders.get(*bot).map(String::as_str)).collect();
+        if above.contains(&teammate) {
+            return Err(ToolError::invalid(format!("That goal would come back to {teammate}, in a circle. Do it yourself.")));
+        }
+        if above.len() > MOST_DEPTH {
+            return Err(ToolError::invalid(format!("A goal can be handed on {MOST_DEPTH} times at most. Do it yourself.")));
+        }
+        if let Some(other) = leaders.get(teammate) {
+            return Err(ToolError::new(ErrorKind::Busy, format!("{teammate} is working for {other}. Wait for it, or choose another bot.")));
+        }
+        leaders.insert(teammate.into(), leader.into());
+        Ok(Link(self.clone(), teammate.into()))
+    }
+}
+
+pub(super) fn add_tools(team: &Arc<Team>) {
+    let chain = Chain::default();
+    for companion in &team.companions {
+        let teammates: Vec<_> = team.names().into_iter().filter(|name| name != companion.name()).collect();
+        let choice = if teammates.is_empty() { "none yet: list several bots in the config".into() } else { teammates.join(", ") };
+        let description = format!(
+            "Give a goal to a teammate ({choice}) and wait for its report, whose `changes` are read from the game. \
+             Calls in one reply run in parallel."
+        );
+        let spec = Spec::writing("delegate", description).deadline(DEADLINE);
+        // A lone bot's model is spared the tokens.
+        let spec = if teammates.is_empty() { spec.only(&[Surface::Mcp, Surface::Script]) } else { spec };
+        let listing = Spec::reading("list_bots", "The bots of this process. With several, other tools take a name as `bot`.");
+        companion.registry.add([
+            Tool::new(spec, (team.clone(), companion.clone(), chain.clone()), delegate),
+            Tool::new(listing.only(&[Surface::Mcp, Surface::Script]), team.clone(), list_bots),
+        ]);
+    }
+}
+
+async fn delegate((team, leader, chain): (Arc<Team>, Arc<Companion>, Chain), call: Call, input: Goal) -> Result<Report, ToolError> {
+    let teammate = team.companion(Some(&input.bot)).map_err(|error| ToolError::invalid(error.to_string()))?;
+    let _link = chain.link(leader.name(), teammate.name())?;
+    teammate.presence.bot.snapshot().map_err(|offline| offline.and("Choose another bot."))?;
+    let mut caller = call.caller().clone();
+    if let (Origin::Chat, Some(player)) = (caller.origin, &caller.player) {
+        // Owning one bot gives no rights over a teammate that has other owners.
+        caller.role = caller.role.min(teammate.presence.role_of(player));
+    }
+    let model = match &team.common.config().delegate_model {
+        Some(cheaper) => team.common.model(cheaper).await,
+        None => None,
+    };
+    let (halt, leader_stopped) = (call.halt().child(), leader.delegations.lock().clone());
+    // A new call, because the leader's lease is on another body.
+    let own_call = Call::new(caller, Surface::Model).with_halt(&halt);
+    let passing_on_a_stop = async {
+        halt.stop(leader_stopped.stopped().await.message);
+        std::future::pending().await
+    };
+    let report = tokio::select! {
+        report = teammate.agent.run_task(&own_call, &input.goal, model) => report,
+        never = passing_on_a_stop => never,
+    };
+    if report.outcome == Outcome::Answered {
+        return Ok(report);
+    }
+    let error = halt.check().err().unwrap_or_else(|| ToolError::failed(format!("{} did not finish: {}", teammate.name(), report.text)));
+    Err(report.changes.into_iter().fold(error, ToolError::and))
+}
+
+async fn list_bots(team: Arc<Team>, _: Call, _: NoInput) -> Result<Bots, ToolError> {
+    let listed = |companion: &Arc<Companion>| {
+        let position = companion.presence.bot.snapshot().ok().map(|view| view.me.position);
+        let job = companion.registry.body().job().map(|job| job.tool);
+        Listed { name: companion.name().into(), online: position.is_some(), position, job }
+    };
+    Ok(Bots { bots: team.companions.iter().map(listed).collect() })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cycles_depth_and_busy_teammates_are_refused() {
+        let chain = Chain::default();
+        let refusal = |leader, teammate| chain.link(leader, teammate).err().map(|error| error.message).unwrap_or_default();
+        assert!(refusal("A", "A").contains("circle"));
+        let links = [chain.link("A", "B"), chain.link("B", "C")];
+        assert!(refusal("C", "A").contains("circle"));
+        assert!(refusal("C", "D").contains("2 times at most"));
+        assert!(refusal("A", "C").contains("working for B"));
+        assert_eq!(refusal("A", "D"), "");
+        drop(links);
+        assert_eq!(refusal("C", "A"), "");
+    }
+}

@@ -1,0 +1,59 @@
+//! Writes what happens to episodic memory, in batches.
+
+use std::{sync::Arc, time::Duration};
+
+use echo_tools::{Episode, Memory};
+use parking_lot::Mutex;
+use tokio::sync::Notify;
+
+/// A burst of chat becomes one write.
+const GATHER: Duration = Duration::from_secs(2);
+const RETRY: Duration = Duration::from_secs(30);
+/// Bounds what waits while the disk is full.
+const MOST_WAITING: usize = 5000;
+
+pub(crate) struct Journal {
+    memory: Arc<dyn Memory>,
+    waiting: Mutex<Vec<Episode>>,
+    arrived: Notify,
+    writing: tokio::sync::Mutex<()>,
+}
+
+impl Journal {
+    pub(crate) fn new(memory: Arc<dyn Memory>) -> Self {
+        Self { memory, waiting: Mutex::default(), arrived: Notify::new(), writing: Default::default() }
+    }
+
+    pub(crate) fn note(&self, episode: Episode) {
+        let mut waiting = self.waiting.lock();
+        if waiting.len() < MOST_WAITING {
+            waiting.push(episode);
+        }
+        self.arrived.notify_one();
+    }
+
+    pub(crate) async fn keep_writing(&self) {
+        loop {
+            self.arrived.notified().await;
+            tokio::time::sleep(GATHER).await;
+            while !self.flush().await {
+                tokio::time::sleep(RETRY).await;
+            }
+        }
+    }
+
+    /// False if the write failed. Its episodes then wait for the next one.
+    pub(crate) async fn flush(&self) -> bool {
+        let _alone = self.writing.lock().await;
+        let episodes = self.waiting.lock().clone();
+        let count = episodes.len();
+        if count > 0
+            && let Err(error) = self.memory.record(episodes).await
+        {
+            tracing::warn!("{count} episodes wait to be stored. {error}");
+            return false;
+        }
+        self.waiting.lock().drain(..count);
+        true
+    }
+}

@@ -1,0 +1,154 @@
+//! Every bot of the process, and what they share.
+
+use std::{net::SocketAddr, sync::Arc};
+
+use anyhow::{Context, anyhow};
+use echo_agent::Budget;
+use echo_game::{BotSetup, Game, Server};
+use echo_memory::Store;
+use echo_sandbox::Sandbox;
+use echo_tools::{Registry, did_you_mean};
+use parking_lot::{Mutex, RwLock};
+use tokio_util::sync::CancellationToken;
+
+use super::{Companion, attention::Attention, delegate, feed::Feed, questions::Questions, rights::Grants};
+use crate::{
+    config::Config,
+    paths::{Paths, variable},
+    secrets::{self, Secrets},
+};
+
+const PASSWORD_VARIABLE: &str = "ECHO_LOOP_SERVER_PASSWORD";
+
+pub(crate) struct Common {
+    config: RwLock<Arc<Config>>,
+    pub(crate) store: Store,
+    pub(crate) secrets: Secrets,
+    pub(crate) grants: Grants,
+    pub(crate) budget: Budget,
+    pub(crate) sandbox: Sandbox,
+    pub(crate) feed: Feed,
+    pub(crate) questions: Questions,
+    pub(crate) model_problem: Mutex<Option<String>>,
+    pub(super) attention: Attention,
+}
+
+impl Common {
+    pub(crate) fn config(&self) -> Arc<Config> {
+        self.config.read().clone()
+    }
+
+    fn offer_claim(&self) -> anyhow::Result<()> {
+        self.grants.offer_claim(self.config().profiles().iter().any(|profile| profile.owners.is_empty()))
+    }
+}
+
+pub(crate) struct Team {
+    pub(crate) common: Arc<Common>,
+    pub(crate) companions: Vec<Arc<Companion>>,
+    game: Game,
+    ending: CancellationToken,
+}
+
+/// Where a bot's own sealed values are kept: those of one world, or those of every world, such as its account.
+pub(crate) fn bot_namespace(bot: &str, world: Option<&str>) -> String {
+    format!("bot/{}{}", bot.to_lowercase(), world.map(|world| format!("/{world}")).unwrap_or_default())
+}
+
+impl Team {
+    /// Returns at once: the bots join in the background. `via` is a proxy to connect through.
+    pub(crate) async fn start(paths: &Paths, config: Config, store: Store, via: Option<SocketAddr>) -> anyhow::Result<Arc<Self>> {
+        let state = Arc::new(store.state(secrets::NAMESPACE));
+        let common = Arc::new(Common {
+            secrets: Secrets::open(state.clone()).await?,
+            grants: Grants::load(state.clone(), &config.world).await?,
+            budget: Budget::open(state, &config.limits).await?,
+            sandbox: Sandbox::new(config.scripts.clone(), Some(paths.cache.clone())),
+            config: RwLock::new(Arc::new(config.clone())),
+            store,
+            feed: Feed::default(),
+            questions: Questions::default(),
+            model_problem: Mutex::default(),
+            attention: Attention::default(),
+        });
+        common.offer_claim()?;
+
+        let profiles = config.profiles();
+        let registries: Vec<_> = profiles.iter().map(|_| Registry::new()).collect();
+        let setups = profiles.iter().zip(&registries).map(|(profile, registry)| {
+            let name = profile.username.to_string();
+            BotSetup {
+                username: profile.username.clone(),
+                account: profile.account,
+                login_password: variable(PASSWORD_VARIABLE),
+                registry: registry.clone(),
+                places: Arc::new(common.store.scope(&config.world, &name)),
+                state: Arc::new(common.store.state(&bot_namespace(&name, None))),
+            }
+        });
+        let server = Server { address: config.server.clone(), via };
+        let game = Game::start(server, config.game.clone(), setups.collect()).context("could not start the game's thread")?;
+
+        let models = futures::future::join_all(profiles.iter().map(|profile| common.model(&profile.model))).await;
+        let parts = game.bots().to_vec().into_iter().zip(registries).zip(models).enumerate();
+        let companions = parts.map(|(index, ((bot, registry), model))| Companion::assemble(&common, index, bot, registry, model));
+        let team = Arc::new(Self { companions: companions.collect(), common, game, ending: CancellationToken::new() });
+        delegate::add_tools(&team);
+        team.common.store.set_summarizer(team.leader().agent.summarizer());
+        for companion in &team.companions {
+            let (companion, team) = (companion.clone(), team.clone());
+            tokio::spawn(team.ending.clone().run_until_cancelled_owned(async move {
+                tokio::join!(companion.listen(&team), companion.relay_turns(), companion.journal.keep_writing())
+            }));
+        }
+        tokio::spawn(team.ending.clone().run_until_cancelled_owned(team.clone().relay_memory_notices()));
+        Ok(team)
+    }
+
+    fn leader(&self) -> &Arc<Companion> {
+        &self.companions[0]
+    }
+
+    pub(crate) fn names(&self) -> Vec<String> {
+        self.companions.iter().map(|companion| companion.name().to_owned()).collect()
+    }
+
+    /// The bot of that name, or the first.
+    pub(crate) fn companion(&self, name: Option<&str>) -> anyhow::Result<&Arc<Companion>> {
+        let Some(name) = name else { return Ok(self.leader()) };
+        self.companions.iter().find(|companion| companion.name().eq_ignore_ascii_case(name.trim())).ok_or_else(|| {
+            let names = self.names();
+            let hint = did_you_mean(name, names.iter().map(String::as_str));
+            anyhow!("There is no bot named \"{name}\". The bots are {}.{hint}", names.join(", "))
+        })
+    }
+
+    /// Applies what can change while the bots play.
+    pub(crate) async fn reconfigure(&self, config: &Config) -> anyhow::Result<()> {
+        let config = self.common.config().with_live_settings_of(config);
+        self.game.reconfigure(config.game.clone()).map_err(anyhow::Error::msg)?;
+        self.common.budget.reconfigure(&config.limits);
+        self.common.sandbox.reconfigure(config.scripts.clone());
+        *self.common.config.write() = Arc::new(config);
+        futures::future::join_all(self.companions.iter().map(|companion| companion.reconfigure())).await;
+        self.common.offer_claim()
+    }
+
+    async fn relay_memory_notices(self: Arc<Self>) {
+        let mut notices = self.common.store.notices();
+        while let Ok(notice) = notices.recv().await {
+            tracing::warn!("{notice}");
+            self.leader().presence.tell_owners(&notice, None);
+        }
+    }
+
+    /// Ends the turns, leaves the game, and stores what is still waiting.
+    pub(crate) async fn shutdown(&self) {
+        futures::future::join_all(self.companions.iter().map(|companion| companion.agent.shutdown())).await;
+        self.game.shutdown().await;
+        for companion in &self.companions {
+            companion.journal.flush().await;
+        }
+        self.ending.cancel();
+    }
+}

@@ -1,0 +1,26 @@
+//! The agent loop, its limits and context, and the model APIs.
+//!
+//! An [`Agent`] turns messages and danger into turns. A turn asks a [`Model`], runs the tools that
+//! it calls through the registry, and ends with an answer or at one of the [`Limits`].
+
+mod agent;
+mod budget;
+mod config;
+mod inbox;
+mod job;
+mod model;
+mod observe;
+mod report;
+mod shortcuts;
+mod summarizer;
+mod talk;
+mod text;
+mod tools;
+mod turn;
+
+pub use agent::{Agent, Answer, Message, Setup, Speech};
+pub use budget::{Budget, Usage};
+pub use config::{AgentConfig, Limits};
+pub use job::Plan;
+pub use model::{Api, Model, ModelConfig, ToolCalls};
+pub use report::{AgentState, Happening, Outcome, Report, TurnEvent, TurnState};

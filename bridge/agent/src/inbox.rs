@@ -1,0 +1,273 @@
+//! Who gets a turn, and when.
+//!
+//! Each speaker has at most one turn, and only their own messages join it, so that nobody's words
+//! run with another's rights. Several turns run at once; the body's lease settles any conflict.
+
+use std::{
+    collections::HashMap,
+    time::{Duration, Instant},
+};
+
+use echo_tools::{Call, Caller, Halt, Origin, Role};
+use tokio::sync::oneshot;
+
+use crate::{
+    Model, Report, TurnState,
+    text::{Language, clip},
+};
+
+/// Turns at once, by role. No role can take another's.
+const TURNS: [(Role, usize); 3] = [(Role::Owner, 3), (Role::Friend, 2), (Role::Guest, 1)];
+const TASKS: usize = 4;
+const WAITING_PER_SPEAKER: usize = 8;
+const WAITING_PER_ROLE: usize = 32;
+/// A silence of this length ends a run of exchanges.
+const PAUSE: Duration = Duration::from_secs(60);
+const BREAK: Duration = Duration::from_secs(120);
+/// The gap after a danger turn doubles up to this, so that a death trap cannot drain the budget.
+const LONGEST_DANGER_GAP: Duration = Duration::from_secs(300);
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Speaker {
+    pub(crate) caller: Caller,
+    pub(crate) whisper: bool,
+}
+
+impl Speaker {
+    fn danger() -> Self {
+        Self { caller: Caller::event(), whisper: false }
+    }
+
+    /// Whether other players cannot have heard them.
+    pub(crate) fn is_private(&self) -> bool {
+        self.whisper || matches!(self.caller.origin, Origin::Console | Origin::Mcp)
+    }
+}
+
+pub(crate) struct Waiting {
+    pub(crate) speaker: Speaker,
+    pub(crate) text: String,
+    pub(crate) reply: oneshot::Sender<Report>,
+}
+
+/// A turn that a tool call asked for. No message joins it, and it says nothing in chat.
+pub(crate) struct Task {
+    pub(crate) call: Call,
+    pub(crate) model: Option<Model>,
+    /// Whether it neither sees nor joins the bot's recent talk.
+    pub(crate) fresh: bool,
+}
+
+/// Leave to run a turn.
+pub(crate) struct Ticket {
+    pub(crate) id: u64,
+    pub(crate) halt: Halt,
+    pub(crate) speaker: Speaker,
+    pub(crate) messages: Vec<Waiting>,
+    pub(crate) task: Option<Task>,
+}
+
+impl Ticket {
+    pub(crate) fn is_danger(&self) -> bool {
+        self.task.is_none() && self.speaker == Speaker::danger()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Refusal {
+    Full,
+    OnBreak,
+}
+
+impl Refusal {
+    pub(crate) fn line(self, language: Language) -> &'static str {
+        match self {
+            Self::Full => language.pick(
+                "I have too many messages waiting. Ask me again in a moment.",
+                "等我处理的消息太多了，请稍后再问。",
+            ),
+            Self::OnBreak => language.pick(
+                "That is a lot of talk at once. I will listen again in two minutes.",
+                "一下子聊得太多了，我两分钟后再听。",
+            ),
+        }
+    }
+}
+
+struct Running {
+    state: TurnState,
+    speaker: Speaker,
+    halt: Halt,
+    is_task: bool,
+}
+
+/// One player's messages since their last pause.
+struct Run {
+    count: u32,
+    last: Instant,
+}
+
+#[derive(Default)]
+pub(crate) struct Inbox {
+    waiting: Vec<Waiting>,
+    running: Vec<Running>,
+    runs: HashMap<String, Run>,
+    last_id: u64,
+    /// When the last danger turn ended, and how long the next must wait.
+    danger_gap: Option<(Instant, Duration)>,
+    danger_alarm: Option<Instant>,
+}
+
+impl Inbox {
+    /// Whether a message may wait. A long run of them, as another bot would send, earns a break.
+    pub(crate) fn admit(&mut self, speaker: &Speaker, exchanges: u32, now: Instant) -> Result<(), Refusal> {
+        let caller = &speaker.caller;
+        let own = self.waiting.iter().filter(|waiting| waiting.speaker == *speaker).count();
+        let peers = self.waiting.iter().filter(|waiting| waiting.speaker.caller.role == caller.role).count();
+        if own >= WAITING_PER_SPEAKER || peers >= WAITING_PER_ROLE {
+            return Err(Refusal::Full);
+        }
+        if caller.origin != Origin::Chat {
+            return Ok(());
+        }
+        self.runs.retain(|_, run| now - run.last < BREAK);
+        let allowed = if caller.role == Role::Guest { exchanges } else { exchanges.saturating_mul(5) };
+        let run = self.runs.entry(run_key(caller)).or_insert(Run { count: 0, last: now });
+        if run.count >= allowed {
+            return Err(Refusal::OnBreak);
+        }
+        *run = Run { count: if now - run.last < PAUSE { run.count + 1 } else { 1 }, last: now };
+        Ok(())
+    }
+
+    /// Work in the world shows that the talk is not a loop.
+    pub(crate) fn end_run(&mut self, caller: &Caller) {
+        self.runs.remove(&run_key(caller));
+    }
+
+    pub(crate) fn push(&mut self, waiting: Waiting) {
+        self.waiting.push(waiting);
+    }
+
+    /// Keeps the newest few of a burst.
+    pub(crate) fn push_danger(&mut self, text: String) {
+        let mut burst = self.take(&Speaker::danger());
+        burst.push(Waiting { speaker: Speaker::danger(), text, reply: oneshot::channel().0 });
+        self.waiting.extend(burst.drain(burst.len().saturating_sub(4)..));
+    }
+
+    pub(crate) fn take(&mut self, speaker: &Speaker) -> Vec<Waiting> {
+        self.waiting.extract_if(.., |waiting| waiting.speaker == *speaker).collect()
+    }
+
+    /// The next turn that may start, for the speaker who has waited longest.
+    pub(crate) fn next(&mut self, closing: &Halt, now: Instant) -> Option<Ticket> {
+        let speaker =
+            self.waiting.iter().map(|waiting| &waiting.speaker).find(|speaker| self.may_start(speaker, now))?;
+        let speaker = speaker.clone();
+        let messages = self.take(&speaker);
+        Some(self.start(speaker, messages, None, closing))
+    }
+
+    fn may_start(&self, speaker: &Speaker, now: Instant) -> bool {
+        let talking = || self.running.iter().filter(|running| !running.is_task).map(|running| &running.speaker);
+        if talking().any(|other| other == speaker) {
+            return false;
+        }
+        if *speaker == Speaker::danger() {
+            return self.danger_gap.is_none_or(|(ended, gap)| now >= ended + gap);
+        }
+        let peers = talking().filter(|other| other.caller.role == speaker.caller.role && **other != Speaker::danger());
+        let peers = peers.count();
+        TURNS.iter().any(|(role, turns)| *role == speaker.caller.role && peers < *turns)
+    }
+
+    /// When to look again for danger that is being held back, unless that is already arranged.
+    pub(crate) fn set_danger_alarm(&mut self) -> Option<Instant> {
+        let (ended, gap) = self.danger_gap?;
+        let is_held = self.waiting.iter().any(|waiting| waiting.speaker == Speaker::danger());
+        (is_held && self.danger_alarm.replace(ended + gap) != Some(ended + gap)).then_some(ended + gap)
+    }
+
+    pub(crate) fn start_task(&mut self, waiting: Waiting, task: Task, closing: &Halt) -> Option<Ticket> {
+        let has_room = self.running.iter().filter(|running| running.is_task).count() < TASKS;
+        has_room.then(|| self.start(waiting.speaker.clone(), vec![waiting], Some(task), closing))
+    }
+
+    fn start(&mut self, speaker: Speaker, messages: Vec<Waiting>, task: Option<Task>, closing: &Halt) -> Ticket {
+        self.last_id += 1;
+        let (id, halt) = (self.last_id, closing.child());
+        let goal = clip(messages.first().map_or("", |first| &first.text), 200);
+        let state = TurnState { id, by: speaker.caller.name().into(), goal, steps: 0, tokens: 0 };
+        self.running.push(Running { state, speaker: speaker.clone(), halt: halt.clone(), is_task: task.is_some() });
+        Ticket { id, halt, speaker, messages, task }
+    }
+
+    pub(crate) fn meter(&mut self, id: u64, steps: u32, tokens: u64) {
+        if let Some(Running { state, .. }) = self.running.iter_mut().find(|running| running.state.id == id) {
+            (state.steps, state.tokens) = (steps, tokens);
+        }
+    }
+
+    pub(crate) fn finish(&mut self, id: u64, now: Instant) {
+        let Some(ended) = self.running.extract_if(.., |running| running.state.id == id).next() else { return };
+        if !ended.is_task && ended.speaker == Speaker::danger() {
+            let recent = self.danger_gap.filter(|(ended, gap)| now - *ended < *gap + 2 * PAUSE);
+            let gap = recent.map_or(Duration::from_secs(1), |(_, gap)| (2 * gap).min(LONGEST_DANGER_GAP));
+            self.danger_gap = Some((now, gap));
+        }
+    }
+
+    pub(crate) fn interrupt(&mut self, by: &Caller) -> bool {
+        let may_end = |other: &Speaker| match by.role {
+            Role::Guest => other.caller == *by,
+            role => other.caller.role <= role,
+        };
+        let mut any = self.waiting.extract_if(.., |waiting| may_end(&waiting.speaker)).count() > 0;
+        for running in self.running.iter().filter(|running| may_end(&running.speaker)) {
+            running.halt.stop(format!("Stopped by {}.", by.name()));
+            any = true;
+        }
+        any
+    }
+
+    pub(crate) fn overview(&self) -> (Vec<TurnState>, usize) {
+        (self.running.iter().map(|running| running.state.clone()).collect(), self.waiting.len())
+    }
+}
+
+/// With the role, so that a guest who poses as an owner cannot silence them.
+fn run_key(caller: &Caller) -> String {
+    format!("{} {}", caller.role, caller.name())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_break_ends_and_a_slow_talker_never_needs_one() {
+        let speaker = Speaker { caller: Caller::player("Sam", Role::Guest), whisper: false };
+        let (mut inbox, start) = (Inbox::default(), Instant::now());
+        let mut admit = |second| inbox.admit(&speaker, 3, start + Duration::from_secs(second));
+        assert!([0, 10, 20].into_iter().all(|second| admit(second).is_ok()));
+        assert_eq!([admit(30), admit(139)], [Err(Refusal::OnBreak); 2]);
+        assert!((0..20).all(|message| admit(141 + 61 * message).is_ok()));
+    }
+
+    #[test]
+    fn an_hour_of_constant_danger_takes_few_turns() {
+        let (mut inbox, start, mut turns) = (Inbox::default(), Instant::now(), 0);
+        for second in 0..3600 {
+            let now = start + Duration::from_secs(second);
+            inbox.push_danger(format!("hurt at {second}"));
+            if let Some(ticket) = inbox.next(&Halt::new(), now) {
+                assert_eq!(ticket.messages.last().unwrap().text, format!("hurt at {second}"));
+                inbox.finish(ticket.id, now);
+                turns += 1;
+            }
+            assert!(inbox.waiting.len() <= 4);
+        }
+        assert_eq!(turns, 20);
+    }
+}

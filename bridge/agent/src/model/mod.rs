@@ -1,0 +1,234 @@
+//! A model behind one of three HTTP APIs.
+
+mod anthropic;
+mod chat;
+mod check;
+mod config;
+mod discover;
+mod error;
+mod responses;
+mod stream;
+#[cfg(test)]
+mod tests;
+pub(crate) mod text_calls;
+mod transcript;
+
+use std::{
+    fmt,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicUsize, Ordering},
+    },
+    time::{Duration, Instant},
+};
+
+use bytes::Bytes;
+pub use config::{Api, ModelConfig, ToolCalls};
+pub(crate) use error::{Fault, ModelError};
+use futures::{Stream, TryStreamExt};
+use parking_lot::Mutex;
+use reqwest::{Method, Response};
+use serde_json::{Value, json};
+use tokio::sync::OnceCell;
+pub(crate) use transcript::{Delta, Entry, Prompt, Reply, Stop, ToolCall, ToolResult};
+
+use self::{config::Address, stream::OnDelta};
+
+/// A rough measure, for where the server gives none.
+pub(crate) const BYTES_PER_TOKEN: usize = 4;
+/// A server that asks for a longer wait is not waited for.
+pub(crate) const LONGEST_WAIT: Duration = Duration::from_secs(60);
+
+/// Clones share one connection pool.
+#[derive(Clone)]
+pub struct Model {
+    server: Arc<Server>,
+    name: Arc<str>,
+    text_mode: Arc<AtomicBool>,
+}
+
+struct Server {
+    config: ModelConfig,
+    api: Api,
+    address: Address,
+    key: Option<String>,
+    /// Made on first use, since loading the system's certificates would slow the start.
+    http: OnceCell<reqwest::Client>,
+    /// Which of the address's two bases answers.
+    base: AtomicUsize,
+    /// From the last `Retry-After`, which binds every caller.
+    not_before: Mutex<Option<Instant>>,
+}
+
+impl Model {
+    /// `config` must name the url and the model; [`Model::discover`] finds them. Makes no request.
+    pub fn new(config: ModelConfig, key: Option<String>) -> Result<Self, String> {
+        let name = config.model.clone().ok_or("No model is named. Set --llm-model.")?;
+        Ok(Self::on(Server::new(config, key)?.into(), &name))
+    }
+
+    fn on(server: Arc<Server>, name: &str) -> Self {
+        let text_mode = Arc::new(AtomicBool::new(server.config.tool_calls == ToolCalls::Text));
+        Self { server, name: name.trim().into(), text_mode }
+    }
+
+    /// Another model on the same server.
+    #[must_use]
+    pub fn renamed(&self, name: &str) -> Self {
+        Self::on(self.server.clone(), name)
+    }
+
+    pub(crate) fn config(&self) -> &ModelConfig {
+        &self.server.config
+    }
+
+    pub(crate) fn uses_text_calls(&self) -> bool {
+        self.text_mode.load(Ordering::Relaxed)
+    }
+
+    /// False if the config insists on native calls.
+    pub(crate) fn fall_back_to_text_calls(&self) -> bool {
+        let allowed = self.config().tool_calls == ToolCalls::Auto;
+        self.text_mode.fetch_or(allowed, Ordering::Relaxed);
+        allowed
+    }
+
+    /// What is left of the wait that the server asked for.
+    pub(crate) fn wait(&self) -> Duration {
+        self.server.not_before.lock().map_or(Duration::ZERO, |time| time.saturating_duration_since(Instant::now()))
+    }
+
+    pub(crate) fn body(&self, prompt: &Prompt) -> Bytes {
+        let fields = match self.server.api {
+            Api::Chat => chat::body(self, prompt),
+            Api::Responses => responses::body(self, prompt),
+            Api::Anthropic => anthropic::body(self, prompt),
+        };
+        let mut body = json!({ "model": &*self.name, "stream": true });
+        for (name, value) in fields.as_object().into_iter().flatten().chain(&self.config().extra) {
+            body[name] = value.clone();
+        }
+        body.to_string().into()
+    }
+
+    /// One try. The caller counts it, and decides whether to make another.
+    pub(crate) async fn complete(&self, body: Bytes, on_delta: OnDelta<'_>) -> Result<Reply, ModelError> {
+        let (server, sent) = (&self.server, body.len());
+        let attempt = async {
+            let response = server.request(Method::POST, server.api.path(), Some(body)).await?;
+            stream::read(server.api, chunks(response), on_delta).await
+        };
+        let mut reply = attempt.await.map_err(|error| server.without_key(error))?;
+        if reply.tokens == 0 {
+            reply.tokens = ((sent + reply.raw.to_string().len()) / BYTES_PER_TOKEN) as u64;
+        }
+        Ok(reply)
+    }
+}
+
+impl fmt::Display for Model {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} at {} ({} API)", self.name, self.server.address.origin(), self.server.api)
+    }
+}
+
+impl fmt::Debug for Model {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl Server {
+    fn new(config: ModelConfig, key: Option<String>) -> Result<Self, String> {
+        config.validate()?;
+        let address = Address::parse(config.url.as_deref().ok_or("The model has no url. Set --llm-url.")?)?;
+        let key = key.map(|key| key.trim().to_owned()).filter(|key| !key.is_empty());
+        if key.as_ref().is_some_and(|key| !key.chars().all(|c| c.is_ascii_graphic())) {
+            return Err("The model's API key holds a space or an unusual character. Copy it again.".into());
+        }
+        let api = config.api.or(address.api).unwrap_or_default();
+        Ok(Self { config, api, address, key, http: OnceCell::new(), base: 0.into(), not_before: None.into() })
+    }
+
+    async fn http(&self) -> Result<&reqwest::Client, ModelError> {
+        let build = async || {
+            // A redirect would carry `x-api-key` to another host.
+            let mut builder = reqwest::Client::builder()
+                .user_agent(concat!("echo-loop/", env!("CARGO_PKG_VERSION")))
+                .redirect(reqwest::redirect::Policy::none())
+                .connect_timeout(Duration::from_secs(10))
+                .read_timeout(Duration::from_secs(self.config.silence_seconds));
+            if self.address.is_loopback() {
+                builder = builder.no_proxy();
+            }
+            if !self.address.is_secure() {
+                builder = builder.tls_certs_only([]);
+            }
+            builder.build().map_err(|error| ModelError::from_transport(&error))
+        };
+        self.http.get_or_try_init(build).await
+    }
+
+    /// Requests a path of the API. If it is not found, tries with `/v1` added or removed.
+    async fn request(&self, method: Method, path: &str, body: Option<Bytes>) -> Result<Response, ModelError> {
+        let (bases, chosen) = (self.address.bases(), self.base.load(Ordering::Relaxed));
+        match self.send(method.clone(), &format!("{}{path}", bases[chosen]), body.clone()).await {
+            Err(error) if error.fault == Fault::NotFound && !error.detail.to_lowercase().contains("model") => {
+                let other = self.send(method, &format!("{}{path}", bases[1 - chosen]), body).await;
+                if !other.as_ref().is_err_and(|other| other.fault == Fault::NotFound) {
+                    self.base.store(1 - chosen, Ordering::Relaxed);
+                }
+                other
+            }
+            outcome => outcome,
+        }
+    }
+
+    async fn send(&self, method: Method, path: &str, body: Option<Bytes>) -> Result<Response, ModelError> {
+        let mut request = self.http().await?.request(method, self.address.at(path));
+        if self.api == Api::Anthropic {
+            request = request.header("anthropic-version", "2023-06-01");
+        }
+        request = match (&self.key, self.api) {
+            (Some(key), Api::Anthropic) => request.header("x-api-key", key),
+            (Some(key), _) => request.bearer_auth(key),
+            (None, _) => request,
+        };
+        if let Some(body) = body {
+            request = request.header("content-type", "application/json").body(body);
+        }
+        let response = request.send().await.map_err(|error| ModelError::from_transport(&error))?;
+        if response.status().is_success() {
+            return Ok(response);
+        }
+        let (status, headers) = (response.status().as_u16(), response.headers().clone());
+        let body = stream::collect(chunks(response)).await.unwrap_or_default();
+        let error = ModelError::from_response(status, &headers, &String::from_utf8_lossy(&body));
+        if let Some(wait) = error.retry_after {
+            *self.not_before.lock() = Some(Instant::now() + wait.min(LONGEST_WAIT));
+        }
+        Err(self.without_key(error))
+    }
+
+    /// Servers quote the key in their errors, and errors go to chat.
+    fn without_key(&self, mut error: ModelError) -> ModelError {
+        if let Some(key) = self.key.as_ref().filter(|key| key.len() >= 8) {
+            error.detail = error.detail.replace(key, "[key]");
+        }
+        error
+    }
+}
+
+fn chunks(response: Response) -> impl Stream<Item = Result<Bytes, ModelError>> {
+    response.bytes_stream().map_err(|error| ModelError::from_transport(&error))
+}
+
+/// The JSON that a side request, such as the list of models, gives within `patience`.
+async fn json_within(
+    patience: Duration,
+    request: impl Future<Output = Result<Response, ModelError>>,
+) -> Result<Value, ModelError> {
+    let read = async { stream::collect(chunks(request.await?)).await };
+    let body = tokio::time::timeout(patience, read).await.map_err(|_| ModelError::new(Fault::Silent, ""))??;
+    serde_json::from_slice(&body).map_err(|_| ModelError::new(Fault::Garbled, "it is not JSON"))
+}

@@ -1,0 +1,265 @@
+//! Runs a reply's tool calls: reading ones together, acting ones in order.
+
+use std::time::Duration;
+
+use echo_tools::{Effect, ErrorKind, Event, Role, Surface, ToolError};
+use futures::future::{join, join_all};
+use serde_json::{Value, json};
+
+use super::{Context, Ending, Turn, context::Observed, guards::Attempt};
+use crate::{
+    Happening, Plan,
+    job::Job,
+    model::ToolCall,
+    observe,
+    text::{clip, one_line},
+    tools::UPDATE_PLAN,
+};
+
+const MAX_CALLS: usize = 32;
+/// It occupies another bot's body, so it runs beside everything else in the reply.
+const DELEGATE: &str = "delegate";
+/// These change nothing in the world, so plan mode allows them and they make no job.
+const HARMLESS: [&str; 3] = [UPDATE_PLAN, "say", "stop"];
+/// How long another turn's action waits for a turn that is answering danger.
+const DANGER_PRECEDENCE: Duration = Duration::from_secs(10);
+
+/// One call of a reply.
+struct Slot {
+    call: ToolCall,
+    /// `None` for a tool that does not exist.
+    effect: Option<Effect>,
+    fate: Fate,
+}
+
+enum Fate {
+    Pending,
+    Ran(Result<Value, ToolError>),
+    /// Not run, and why.
+    Skipped(String),
+}
+
+impl Slot {
+    fn is_reading(&self) -> bool {
+        self.effect.is_none_or(|effect| effect == Effect::Read)
+    }
+
+    fn acts(&self) -> bool {
+        !self.is_reading() && !HARMLESS.contains(&self.call.name.as_str())
+    }
+
+    /// A script takes no lease until it acts, but it is work for the body all the same.
+    fn is_work(&self) -> bool {
+        self.effect == Some(Effect::Body) || ["run_script", "run_skill", DELEGATE].contains(&self.call.name.as_str())
+    }
+
+    fn error(&self) -> Option<&ToolError> {
+        if let Fate::Ran(Err(error)) = &self.fate { Some(error) } else { None }
+    }
+}
+
+impl Turn {
+    pub(super) async fn act(&mut self, calls: Vec<ToolCall>, context: &mut Context) -> Result<(), Ending> {
+        let cursor = self.core.registry.events().cursor();
+        let mut slots: Vec<_> = calls.into_iter().enumerate().map(|(index, call)| self.slot(index, call)).collect();
+
+        // A plan comes first, since in plan mode the rest depend on it.
+        for slot in slots.iter_mut().filter(|slot| slot.call.name == UPDATE_PLAN) {
+            self.run_slot(slot).await;
+            if let Fate::Ran(Ok(plan)) = &slot.fate
+                && let Err(refusal) = self.adopt(plan.clone()).await
+            {
+                slot.fate = Fate::Ran(Err(refusal));
+            }
+        }
+        if slots.iter().any(|slot| slot.is_work() && matches!(slot.fate, Fate::Pending)) && self.may_act() {
+            self.checkpoint().await;
+        }
+        let (delegations, own) = slots.iter_mut().partition::<Vec<_>, _>(|slot| slot.call.name == DELEGATE);
+        join(join_all(delegations.into_iter().map(|slot| self.run_slot(slot))), self.run_in_order(own)).await;
+
+        slots.iter().for_each(|slot| self.note_work(slot));
+        self.halt.check().map_err(|reason| Ending::Stopped(reason.message))?;
+        if let Some(reason) = self.displacement(&slots, cursor) {
+            return Err(Ending::Displaced(reason));
+        }
+        self.check_progress(&slots)?;
+        context.add_results(self.meter.steps, self.observe(slots));
+        Ok(())
+    }
+
+    fn slot(&self, index: usize, mut call: ToolCall) -> Slot {
+        // What is said in answer to a whisper stays a whisper.
+        if let Ok(arguments) = &mut call.arguments
+            && call.name == "say"
+            && self.speaker.whisper
+            && arguments["to"].is_null()
+            && !arguments["message"].as_str().is_some_and(|message| message.starts_with('/'))
+        {
+            arguments["to"] = self.speaker.caller.name().into();
+        }
+        let fate = match &call.arguments {
+            _ if index >= MAX_CALLS => {
+                Fate::Skipped(format!("A reply may hold {MAX_CALLS} calls. Use run_script for more."))
+            }
+            Err(problem) => Fate::Skipped(problem.clone()),
+            Ok(_) => Fate::Pending,
+        };
+        Slot { effect: self.core.registry.get(&call.name, Surface::Model).map(|tool| tool.spec.effect), call, fate }
+    }
+
+    async fn run_in_order(&self, mut slots: Vec<&mut Slot>) {
+        let mut failed: Option<String> = None;
+        for group in slots.chunk_by_mut(|a, b| a.is_reading() && b.is_reading()) {
+            // Later calls were written on the assumption that the earlier ones would work.
+            if let Some(tool) = &failed
+                && !group[0].is_reading()
+                && matches!(group[0].fate, Fate::Pending)
+            {
+                group[0].fate = Fate::Skipped(format!("{tool} failed before it."));
+                continue;
+            }
+            join_all(group.iter_mut().map(|slot| self.run_slot(slot))).await;
+            if group[0].is_work() && !matches!(group[0].fate, Fate::Ran(Ok(_))) {
+                failed = Some(group[0].call.name.clone());
+            }
+        }
+    }
+
+    async fn run_slot(&self, slot: &mut Slot) {
+        let (Fate::Pending, Ok(arguments), name) = (&slot.fate, &slot.call.arguments, &slot.call.name) else { return };
+        self.emit(Happening::ToolCall { name: name.clone(), arguments: clip(&arguments.to_string(), 4000) });
+        if let Some(task) = &self.task {
+            task.call.progress(format!("{}: {name}", self.core.name), self.meter.steps, None);
+        }
+        let result = if slot.acts() && !self.may_act() && self.speaker.caller.role > Role::Guest {
+            Err(ToolError::denied("Plan mode is on. Call update_plan, which asks an owner to approve the plan."))
+        } else {
+            if slot.is_work() && !self.is_danger && self.task.is_none() {
+                let mut in_danger = self.core.in_danger.subscribe();
+                let safe = async { _ = in_danger.wait_for(|in_danger| !in_danger).await };
+                let _ = self.unless_stopped(tokio::time::timeout(DANGER_PRECEDENCE, safe)).await;
+            }
+            self.core.registry.call(name, arguments.clone(), self.call()).await
+        };
+        let output = result.as_ref().map_or_else(ToolError::to_string, Value::to_string);
+        self.emit(Happening::ToolResult { name: name.clone(), ok: result.is_ok(), output: clip(&output, 4000) });
+        slot.fate = Fate::Ran(result);
+    }
+
+    fn may_act(&self) -> bool {
+        !self.settings.config.plan_mode || self.work.approved.is_some()
+    }
+
+    /// Takes up a plan. In plan mode an owner must approve any change to its steps.
+    async fn adopt(&mut self, plan: Value) -> Result<(), ToolError> {
+        let plan: Plan = serde_json::from_value(plan).map_err(|error| ToolError::failed(error.to_string()))?;
+        if self.settings.config.plan_mode && self.work.approved.as_ref() != Some(&plan.steps) {
+            self.work.approved = None;
+            let act = format!("follow this plan: {}", plan.describe());
+            tokio::select! {
+                answer = self.core.approver.approve(&self.speaker.caller, &act) => answer?,
+                reason = self.halt.stopped() => return Err(reason),
+            }
+            self.work.approved = Some(plan.steps.clone());
+        }
+        self.work.plan = Some(plan);
+        self.checkpoint().await;
+        Ok(())
+    }
+
+    pub(super) async fn checkpoint(&self) {
+        let (caller, plan) = (self.speaker.caller.clone(), self.work.plan.clone());
+        if !self.is_danger && !self.is_fresh() && caller.role > Role::Guest {
+            self.core.jobs.checkpoint(Job::new(Some(self.id), self.goal(), plan, caller, self.speaker.whisper)).await;
+        }
+    }
+
+    fn note_work(&mut self, slot: &Slot) {
+        let (Fate::Ran(result), Ok(arguments), name) = (&slot.fate, &slot.call.arguments, &slot.call.name) else {
+            return;
+        };
+        let argument = |field: &str| arguments[field].as_str().filter(|_| result.is_ok()).map(str::to_owned);
+        match name.as_str() {
+            "say" => self.work.said = argument("message"),
+            "run_script" => self.work.script = argument("code").filter(|code| code.contains("await")),
+            "save_skill" if result.is_ok() => self.work.script = None,
+            _ => {}
+        }
+        match result {
+            Ok(_) if slot.acts() => {
+                if !self.work.tools.contains(name) {
+                    self.work.tools.push(name.clone());
+                }
+                if slot.is_work() {
+                    self.reflection.has_acted = true;
+                    self.core.inbox.lock().end_run(&self.speaker.caller);
+                }
+            }
+            Err(error) if slot.is_work() && matches!(error.kind, ErrorKind::Failed | ErrorKind::TimedOut) => {
+                self.reflection.failure = Some(one_line(&format!("{name}: {error}"), 300));
+                self.reflection.has_acted = true;
+            }
+            _ => {}
+        }
+    }
+
+    /// Why someone cancelled an action, unless the world did. To try again would be to fight them for the body.
+    fn displacement(&self, slots: &[Slot], cursor: u64) -> Option<String> {
+        let own = slots.iter().filter(|slot| slot.call.name != DELEGATE);
+        let cancelled = own.filter_map(Slot::error).find(|error| error.kind == ErrorKind::Cancelled)?;
+        let events = self.core.registry.events().read(cursor, usize::MAX).events;
+        let cause = events.iter().rev().find_map(|logged| match logged.event {
+            Event::Reflex { .. } | Event::Death { .. } | Event::Offline { .. } => Some(true),
+            Event::JobStarted { .. } => Some(false),
+            _ => None,
+        });
+        let by_danger = !self.is_danger && *self.core.in_danger.borrow();
+        let by_someone = cancelled.message.contains("took the body for") || cause != Some(true);
+        (by_someone && !by_danger).then(|| cancelled.message.clone())
+    }
+
+    fn check_progress(&mut self, slots: &[Slot]) -> Result<(), Ending> {
+        let limits = &self.settings.limits;
+        if slots.iter().all(|slot| slot.effect.is_none() || slot.call.arguments.is_err()) {
+            return Ok(self.guards.malformed(limits)?);
+        }
+        self.guards.well_formed();
+        let world = &self.core.world.snapshot().as_ref().map(observe::fingerprint).unwrap_or_default();
+        for slot in slots {
+            if let (Fate::Ran(result), Ok(arguments)) = (&slot.fate, &slot.call.arguments) {
+                let attempt = Attempt { step: self.meter.steps, tool: &slot.call.name, arguments, result, world };
+                self.guards.record(&attempt, limits)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The results as JSON. The last also carries the world's state after an action, and any news.
+    fn observe(&mut self, slots: Vec<Slot>) -> Vec<Observed> {
+        let mut extras = serde_json::Map::new();
+        if slots.iter().any(Slot::is_work) {
+            let changes = self.changes().map(|changes| format!(" Since the request: {changes}."));
+            extras.insert("now".into(), (self.observation() + &changes.unwrap_or_default()).into());
+        }
+        let news = self.core.talk.lock().notes_after(&mut self.notes_cursor);
+        if !news.is_empty() && !self.is_fresh() {
+            extras.insert("meanwhile".into(), news.into());
+        }
+        let last = slots.len().saturating_sub(1);
+        let observed = |(index, Slot { call, fate, .. })| {
+            let (mut output, is_error) = match fate {
+                Fate::Ran(Ok(output)) => (output, false),
+                Fate::Ran(Err(error)) => (json!({ "error": clip(&error.message, 4000) }), true),
+                Fate::Skipped(why) => (json!({ "error": format!("Not run. {why}") }), true),
+                Fate::Pending => (json!({ "error": "Not run." }), true),
+            };
+            if let Some(fields) = output.as_object_mut().filter(|_| index == last) {
+                fields.append(&mut extras);
+            }
+            let arguments = call.arguments.map(|arguments| arguments.to_string()).unwrap_or_default();
+            Observed { id: call.id, name: call.name, arguments, output: output.to_string(), is_error }
+        };
+        slots.into_iter().enumerate().map(observed).collect()
+    }
+}

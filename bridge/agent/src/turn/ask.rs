@@ -1,0 +1,105 @@
+//! Calls the model, within the turn's limits and the budget.
+
+use std::time::{Duration, Instant};
+
+use bytes::Bytes;
+
+use super::{Context, Ending, Limit, Turn};
+use crate::{
+    Happening, Model,
+    model::{BYTES_PER_TOKEN, Delta, Fault, LONGEST_WAIT, Reply},
+};
+
+impl Turn {
+    /// The model's next reply. Passing failures are retried, and each try is a step.
+    pub(super) async fn think(&mut self, model: &Model, context: &mut Context) -> Result<Reply, Ending> {
+        let (mut retries, mut has_shrunk) = (0, false);
+        loop {
+            let body = self.fit(model, context).await?;
+            let size = body.len();
+            let error = match self.attempt(model, body).await {
+                Err(Ending::Model(error)) => error,
+                other => return other,
+            };
+            // The server's words may quote a player's, so the log gets only the kind.
+            tracing::warn!(fault = ?error.fault, "A model call failed.");
+            if error.fault == Fault::NoTools && !context.text_mode && model.fall_back_to_text_calls() {
+                context.text_mode = true;
+                context.restart(&self.present());
+                continue;
+            }
+            if error.fault == Fault::TooLong && !has_shrunk && !context.log.is_empty() {
+                (context.threshold, has_shrunk) = (size * 3 / 4, true);
+                self.compact(model, context).await?;
+                continue;
+            }
+            let backoff = Duration::from_millis(500 << retries.min(4)).mul_f64(1.0 - fastrand::f64() / 4.0);
+            let wait = error.retry_after.unwrap_or(backoff);
+            let is_worth_it =
+                wait <= LONGEST_WAIT.min(self.time_left()) && self.meter.steps < self.settings.limits.steps;
+            if !error.is_passing() || retries == model.config().retries || !is_worth_it {
+                return Err(Ending::Model(error));
+            }
+            retries += 1;
+            self.emit(Happening::Retry { reason: error.to_string(), seconds: wait.as_secs_f64() });
+            self.on_the_clock(tokio::time::sleep(wait)).await?;
+        }
+    }
+
+    /// One counted try.
+    pub(super) async fn attempt(&mut self, model: &Model, body: Bytes) -> Result<Reply, Ending> {
+        let (limits, role) = (&self.settings.limits, self.speaker.caller.role);
+        let estimate = (body.len() / BYTES_PER_TOKEN) as u64;
+        if self.meter.steps >= limits.steps {
+            return Err(Limit::Steps(limits.steps).into());
+        } else if self.meter.steps > 0 && self.meter.tokens.saturating_add(estimate) > limits.turn_tokens {
+            return Err(Limit::Tokens(limits.turn_tokens).into());
+        }
+        self.on_the_clock(wait_for_server(model)).await?;
+        self.core.budget.begin_call(role).map_err(Limit::Budget)?;
+        self.meter.steps += 1;
+        self.spend(0);
+        self.emit(Happening::Step { step: self.meter.steps });
+
+        let (core, id) = (self.core.clone(), self.id);
+        let on_delta = move |delta: Delta| match delta {
+            Delta::Text("") | Delta::Reasoning("") => {}
+            Delta::Text(delta) => core.emit(id, Happening::Text { delta: delta.into() }),
+            Delta::Reasoning(delta) => core.emit(id, Happening::Reasoning { delta: delta.into() }),
+        };
+        let outcome = self.on_the_clock(model.complete(body, &on_delta)).await;
+        // A call that was abandoned halfway is billed all the same.
+        self.spend(match &outcome {
+            Ok(Ok(reply)) => reply.tokens,
+            Ok(Err(error)) if !matches!(error.fault, Fault::Silent | Fault::Garbled) => 0,
+            _ => estimate,
+        });
+        outcome?.map_err(Ending::Model)
+    }
+
+    fn spend(&mut self, tokens: u64) {
+        self.meter.tokens = self.meter.tokens.saturating_add(tokens);
+        self.core.inbox.lock().meter(self.id, self.meter.steps, self.meter.tokens);
+        if tokens > 0 {
+            self.core.budget.add_tokens(self.speaker.caller.role, tokens);
+        }
+    }
+
+    fn time_left(&self) -> Duration {
+        Duration::from_secs(self.settings.limits.turn_seconds).saturating_sub(self.meter.waited)
+    }
+
+    /// Waits for `work` at the cost of the turn's time.
+    async fn on_the_clock<T>(&mut self, work: impl Future<Output = T>) -> Result<T, Ending> {
+        let started = Instant::now();
+        let done = self.unless_stopped(tokio::time::timeout(self.time_left(), work)).await;
+        self.meter.waited += started.elapsed();
+        done?.map_err(|_| Limit::Seconds(self.settings.limits.turn_seconds).into())
+    }
+}
+
+async fn wait_for_server(model: &Model) {
+    while !model.wait().is_zero() {
+        tokio::time::sleep(model.wait()).await;
+    }
+}

@@ -1,0 +1,124 @@
+//! Writes the system prompt and a turn's opening message.
+
+use std::time::Duration;
+
+use echo_tools::{Origin, Recalled, Surface};
+
+use super::{Context, Ending, Turn};
+use crate::{
+    Model,
+    model::BYTES_PER_TOKEN,
+    observe,
+    talk::cost,
+    text::{clip, one_line, quoted},
+};
+
+/// Talk and memories fill what the first request leaves of this many bytes.
+const FIRST_REQUEST: usize = 15_900;
+/// Their room when a long message or persona leaves less, and their most.
+const ROOM: std::ops::RangeInclusive<usize> = 400..=4000;
+const HEADINGS: usize = 64;
+const RECALLED: usize = 8;
+/// A turn goes on without memories rather than wait longer, as for an embedding model to load.
+const RECALL_PATIENCE: Duration = Duration::from_secs(5);
+
+impl Turn {
+    pub(super) async fn brief(&mut self, model: &Model, is_resumed: bool) -> Result<Context, Ending> {
+        let recalled = self.unless_stopped(self.recall()).await?;
+        let threshold = model.config().context_tokens as usize * BYTES_PER_TOKEN * 3 / 4;
+        let tools = self.core.registry.list(Surface::Model);
+        let mut context = Context::new(self.system_prompt(), tools, model.uses_text_calls(), threshold);
+
+        let mut essentials = vec![self.present()];
+        if is_resumed {
+            essentials.push("You are resuming this job after a break. Check what is done before you go on.".into());
+        }
+        essentials.extend(self.asked.iter().map(|text| self.attributed(text)));
+        let essentials = essentials.join("\n");
+        context.open(essentials.clone());
+        let room = FIRST_REQUEST.saturating_sub(context.least_size(model) + HEADINGS).clamp(*ROOM.start(), *ROOM.end());
+
+        let talk = self.core.talk.lock();
+        let recent = |room| if self.is_fresh() { Vec::new() } else { talk.recent(&self.speaker, room) };
+        let size = |lines: &[String]| lines.iter().map(|line| cost(line)).sum::<usize>();
+        let memories = fitting(&recalled, room - size(&recent(room / 2)));
+        let mut lines = recent(room - size(&memories));
+        self.notes_cursor = talk.cursor();
+        drop(talk);
+        lines.retain(|line| !self.is_danger || !self.asked.contains(line));
+
+        context.open([section("Memories", &memories), section("Recently", &lines), essentials].concat());
+        self.asked.iter().for_each(|text| self.remember_heard(text));
+        Ok(context)
+    }
+
+    fn system_prompt(&self) -> String {
+        let config = &self.settings.config;
+        let language = config.language.as_ref().map_or("in the speaker's language".into(), |name| format!("in {name}"));
+        let prompt = include_str!("../prompts/system.txt")
+            .replace("{name}", &self.core.name)
+            .replace("{language}", &language)
+            .replace("{persona}", config.persona.as_deref().unwrap_or("You are warm, capable and brief.").trim());
+        prompt + if config.plan_mode { include_str!("../prompts/plan_mode.txt") } else { "" }
+    }
+
+    async fn recall(&self) -> Vec<Recalled> {
+        let query = clip(&self.goal(), 1000);
+        match tokio::time::timeout(RECALL_PATIENCE, self.core.memory.recall(&self.speaker.caller, &query, RECALLED))
+            .await
+        {
+            Ok(Ok(recalled)) => return recalled,
+            Ok(Err(error)) => tracing::warn!(kind = ?error.kind, "Recall failed, so this turn has no memories."),
+            Err(_) => tracing::warn!("Recall was slow, so this turn has no memories."),
+        }
+        Vec::new()
+    }
+
+    /// A message, with who sent it and how.
+    pub(super) fn attributed(&self, text: &str) -> String {
+        let (name, role) = (self.speaker.caller.name(), self.speaker.caller.role);
+        let how = match self.speaker.caller.origin {
+            _ if self.is_danger => {
+                return format!("Danger: {text} Act if your reflexes are not enough, and tell the players.");
+            }
+            _ if self.is_fresh() => "asks through a teammate, who needs a short true report",
+            _ if self.speaker.whisper => "whispers to you",
+            Origin::Console | Origin::Mcp => "writes from outside the game",
+            Origin::Chat | Origin::Event => "says to you",
+        };
+        format!("{name} ({role}) {how}: {}", quoted(text))
+    }
+
+    /// A fresh look at the world, with the plan.
+    pub(super) fn present(&self) -> String {
+        let plan = self.work.plan.as_ref().map(|plan| format!("\nPlan: {}", plan.describe()));
+        format!("Now: {}{}", self.observation(), plan.unwrap_or_default())
+    }
+
+    pub(super) fn observation(&self) -> String {
+        observe::describe(&self.core.world.snapshot(), self.core.registry.body().job(), self.speaker.caller.name())
+    }
+
+    pub(super) fn changes(&self) -> Option<String> {
+        observe::changes(self.start.as_ref()?, &self.core.world.snapshot().ok()?)
+    }
+}
+
+/// The best memories that fit, as lines.
+fn fitting(recalled: &[Recalled], mut room: usize) -> Vec<String> {
+    let line = |row: &Recalled| {
+        let kind = match (row.table.as_str(), &row.player) {
+            ("skills", _) => "skill for run_skill".into(),
+            ("places", _) => "place".into(),
+            (_, Some(player)) => format!("{}, {}", row.time.date_naive(), one_line(player, 32)),
+            (_, None) => row.time.date_naive().to_string(),
+        };
+        format!("- ({kind}) {}", one_line(&row.text, 300))
+    };
+    let fits = |line: &String| room.checked_sub(cost(line)).map(|left| room = left).is_some();
+    recalled.iter().map(line).filter(fits).collect()
+}
+
+fn section(heading: &str, lines: &[String]) -> String {
+    if lines.is_empty() { String::new() } else { format!("{heading}:\n{}\n\n", lines.join("\n")) }
+}

@@ -1,0 +1,105 @@
+//! The end of a turn: say the answer, release the job and remember what happened.
+
+use echo_tools::{Episode, Surface};
+
+use super::{Ending, Turn};
+use crate::{Outcome, Report, shortcuts::Script, text::one_line};
+
+impl Turn {
+    pub(super) async fn finish(&mut self, answer: Result<String, Ending>) -> Report {
+        let (outcome, mut text) = match &answer {
+            Ok(text) => (Outcome::Answered, text.clone()),
+            Err(ending) => (ending.outcome(), ending.line(self.language)),
+        };
+        let has_steps_left = self.work.plan.as_ref().is_some_and(|plan| !plan.is_finished());
+        let is_resumable = has_steps_left && matches!(outcome, Outcome::Limit | Outcome::Failed) && !self.is_fresh();
+        if is_resumable {
+            text += self.language.pick(" Say \"resume\" to have me carry on.", "说“继续”，我就接着做。");
+        }
+        let offer = if answer.is_ok() { self.offer_script() } else { None };
+        if self.task.is_none() {
+            self.speak(&answer, &text);
+            offer.iter().for_each(|offer| self.core.say(&self.speaker, offer));
+        }
+        if answer.is_ok() && text.is_empty() {
+            text = self.work.said.clone().unwrap_or_default();
+        }
+        if !self.is_fresh() && !text.is_empty() {
+            self.core.talk.lock().answered(&self.speaker, &text);
+        }
+        let (steps, tokens) = (self.meter.steps, self.meter.tokens);
+        tracing::info!(?outcome, steps, tokens, "The turn ended.");
+        let report = Report { text, outcome, steps, tokens, changes: self.changes(), offer };
+        self.remember(&report);
+        self.core.jobs.release(Some(self.id), is_resumable || self.core.closing.is_stopped()).await;
+        report
+    }
+
+    fn speak(&self, answer: &Result<String, Ending>, text: &str) {
+        let (core, speaker) = (&self.core, &self.speaker);
+        match answer {
+            Err(Ending::Stopped(_)) => {}
+            // Whoever gave the new order knows that it replaced their last.
+            Err(Ending::Displaced(reason)) if self.is_danger || reason.contains(speaker.caller.name()) => {}
+            Err(ending) if ending.is_lasting() || self.is_danger => core.say_once(speaker, text),
+            Ok(_) if self.work.said.as_deref().is_some_and(|said| said.trim() == text) => {}
+            _ => core.say(speaker, text),
+        }
+    }
+
+    fn offer_script(&mut self) -> Option<String> {
+        let caller = self.speaker.caller.clone();
+        let may_save =
+            self.core.registry.get("save_skill", Surface::Model).is_some_and(|tool| caller.role >= tool.spec.role);
+        let code = self.work.script.take().filter(|_| may_save && !self.is_danger && !self.is_fresh())?;
+        *self.core.script.lock() = Some(Script { code, goal: self.goal(), caller });
+        let name = &self.core.name;
+        Some(self.language.pick(
+            format!("That script worked. Say \"{name}, keep it as NAME\" and I will save it as a skill."),
+            format!("脚本成功了。说“{name}，保存为 名字”，我就把它存成技能。"),
+        ))
+    }
+
+    /// Stores the episode and any lesson, beside the next turn.
+    fn remember(&mut self, report: &Report) {
+        let has_worked = !self.work.tools.is_empty();
+        if report.outcome != Outcome::Answered && !has_worked && !self.is_danger {
+            return;
+        }
+        let (goal, private) = (one_line(&self.goal(), 1000), self.speaker.whisper);
+        let mut text = if self.is_danger { goal } else { format!("{} said: \"{goal}\"", self.speaker.caller.name()) };
+        if has_worked {
+            let changes = report.changes.as_ref().map(|changes| format!(" ({changes})")).unwrap_or_default();
+            text += &format!(" I used {}{changes}.", self.work.tools.join(", "));
+        }
+        if report.outcome != Outcome::Failed && !report.text.is_empty() {
+            text += &format!(" I said: \"{}\"", one_line(&report.text, 500));
+        }
+        let now = self.core.world.snapshot().ok();
+        let episode = Episode {
+            text,
+            player: self.speaker.caller.player.clone(),
+            private: self.speaker.is_private(),
+            position: now.as_ref().map(|now| now.me.position),
+            present: now.into_iter().flat_map(|now| now.entities).filter_map(|entity| entity.username).collect(),
+            importance: if self.is_danger {
+                0.7
+            } else if has_worked {
+                0.5
+            } else {
+                0.3
+            },
+        };
+        // Lessons are everyone's, so none is drawn from a whisper.
+        let (memory, lesson) = (self.core.memory.clone(), self.reflection.lesson.take().filter(|_| !private));
+        self.core.tasks.spawn(async move {
+            let mut stored = memory.record(vec![episode]).await;
+            if let Some(lesson) = lesson {
+                stored = stored.and(memory.learn(&lesson).await);
+            }
+            if let Err(error) = stored {
+                tracing::warn!("Could not remember a turn: {error}");
+            }
+        });
+    }
+}

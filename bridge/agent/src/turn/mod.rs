@@ -1,0 +1,270 @@
+//! One turn of the loop: observe, think, act and reflect, until an answer or a limit.
+
+mod act;
+mod ask;
+mod brief;
+mod compact;
+mod context;
+mod ending;
+mod finish;
+mod guards;
+mod reflect;
+
+use std::{sync::Arc, time::Duration};
+
+use echo_tools::{Call, Halt, Snapshot, Surface};
+use serde_json::json;
+use tokio::sync::oneshot;
+use tracing::Instrument;
+
+use self::{
+    context::Context,
+    ending::{Ending, Limit},
+    guards::Guards,
+    reflect::Reflection,
+};
+use crate::{
+    Happening, Model, Plan, Report,
+    agent::{Core, Settings},
+    inbox::{Speaker, Task, Ticket, Waiting},
+    model::{
+        Reply, Stop,
+        text_calls::{self, Written},
+    },
+    shortcuts::{self, Shortcut},
+    text::{Language, one_line},
+};
+
+pub(crate) struct Turn {
+    core: Arc<Core>,
+    settings: Arc<Settings>,
+    id: u64,
+    halt: Halt,
+    speaker: Speaker,
+    task: Option<Task>,
+    is_danger: bool,
+    language: Language,
+    /// Everything that the speaker has asked for in this turn.
+    asked: Vec<String>,
+    askers: Vec<oneshot::Sender<Report>>,
+    /// The world when the turn began.
+    start: Option<Snapshot>,
+    notes_cursor: u64,
+    meter: Meter,
+    guards: Guards,
+    reflection: Reflection,
+    work: Work,
+}
+
+/// What the turn has spent.
+#[derive(Default)]
+struct Meter {
+    steps: u32,
+    tokens: u64,
+    waited: Duration,
+}
+
+/// What the turn has done.
+#[derive(Default)]
+struct Work {
+    plan: Option<Plan>,
+    /// The steps that an owner approved, in plan mode.
+    approved: Option<Vec<String>>,
+    /// The tools that changed something, each once.
+    tools: Vec<String>,
+    /// The last line that went through `say`.
+    said: Option<String>,
+    /// The code of the last script, if it succeeded.
+    script: Option<String>,
+}
+
+impl Turn {
+    pub(crate) fn new(core: Arc<Core>, ticket: Ticket) -> Self {
+        let is_danger = ticket.is_danger();
+        let Ticket { id, halt, speaker, messages, task } = ticket;
+        let (asked, askers): (Vec<_>, _) =
+            messages.into_iter().map(|Waiting { text, reply, .. }| (text, reply)).unzip();
+        let settings = core.settings();
+        Self {
+            language: Language::choose(settings.config.language.as_deref(), &asked.concat()),
+            start: core.world.snapshot().ok(),
+            notes_cursor: 0,
+            meter: Meter::default(),
+            guards: Guards::default(),
+            reflection: Reflection::default(),
+            work: Work::default(),
+            core,
+            settings,
+            id,
+            halt,
+            speaker,
+            task,
+            is_danger,
+            asked,
+            askers,
+        }
+    }
+
+    /// The report, and everyone who waits for it.
+    pub(crate) async fn run(mut self) -> (Report, Vec<oneshot::Sender<Report>>) {
+        // Players' words stay out of the log.
+        let span = tracing::info_span!("turn", id = self.id, bot = %self.core.name, role = %self.speaker.caller.role);
+        self.emit(Happening::Started { by: self.speaker.caller.name().into(), goal: self.goal() });
+        let answer = self.answer().instrument(span.clone()).await;
+        let report = self.finish(answer).instrument(span).await;
+        (report, self.askers)
+    }
+
+    async fn answer(&mut self) -> Result<String, Ending> {
+        let shortcut = if let [only] = self.asked.as_slice() { shortcuts::parse(only, &self.core.name) } else { None };
+        let mut resumed = None;
+        match shortcut {
+            Some(Shortcut::KeepAs(name)) if let Some(answer) = self.keep_script(name).await => return Ok(answer),
+            Some(Shortcut::Resume) => resumed = self.core.jobs.resumable_by(&self.speaker.caller),
+            _ => {}
+        }
+        let own_model = self.task.as_ref().and_then(|task| task.model.as_ref());
+        let model = own_model.or(self.settings.model.as_ref()).cloned().ok_or(Ending::NoModel)?;
+        let is_resumed = resumed.is_some();
+        if let Some(job) = resumed {
+            (self.asked, self.work.plan) = (vec![job.goal], job.plan);
+            self.checkpoint().await;
+        }
+        let mut context = self.brief(&model, is_resumed).await?;
+        loop {
+            if let Some(answer) = self.step(&model, &mut context).await? {
+                return Ok(answer);
+            }
+        }
+    }
+
+    /// One model call and what follows from it. Gives the answer once there is one.
+    async fn step(&mut self, model: &Model, context: &mut Context) -> Result<Option<String>, Ending> {
+        let draft = self.reflection.draft.take();
+        if draft.is_none() {
+            self.steer(context);
+        }
+        let reply = match self.think(model, context).await {
+            // A check that cannot be made costs the player no answer.
+            Err(Ending::Limit(_) | Ending::Model(_)) if draft.is_some() => return Ok(draft),
+            reply => reply?,
+        };
+        let text = text_calls::without_thoughts(&reply.text);
+        self.reflection.note_lesson(&text);
+        match (self.interpret(&reply, &text, context), draft) {
+            (Written::Calls(calls), _) => {
+                context.add_reply(reply, text_calls::before_observation(&text));
+                self.act(calls, context).await?;
+            }
+            (_, Some(draft)) => return Ok(Some(reflect::corrected(&text).unwrap_or(draft))),
+            (Written::Malformed(problem), None) => {
+                self.guards.malformed(&self.settings.limits)?;
+                context.add_correction(&text, &problem);
+            }
+            (Written::Answer(answer), None) => {
+                let answer = self.reflection.without_labels(answer);
+                if answer.is_empty() || reply.stop != Stop::Finished || !self.should_reflect() {
+                    return Ok(Some(answer));
+                }
+                context.add_reply(reply, &text);
+                self.reflect(answer, context);
+            }
+        }
+        Ok(None)
+    }
+
+    fn interpret(&self, reply: &Reply, text: &str, context: &Context) -> Written {
+        let written = match reply.calls.as_slice() {
+            [] => text_calls::read(text, &|name| context.offers(name), context.text_mode),
+            calls => Written::Calls(calls.to_vec()),
+        };
+        let may_be_silent = self.is_danger || self.work.said.is_some();
+        match (written, reply.stop) {
+            (_, Stop::Refused) => {
+                Written::Answer(self.language.pick("The model declined that request.", "模型拒绝了这个请求。").into())
+            }
+            (Written::Answer(answer), Stop::CutOff) if !answer.is_empty() && !answer.starts_with(['{', '[', '`']) => {
+                Written::Answer(format!("{answer}…"))
+            }
+            (_, Stop::CutOff) => Written::Malformed(
+                "Your reply was cut off by the token limit, so nothing in it ran. Send a shorter one.".into(),
+            ),
+            (Written::Answer(answer), _) if answer.is_empty() && !may_be_silent => {
+                Written::Malformed("Your reply was empty. Call a tool or answer.".into())
+            }
+            (written, _) => written,
+        }
+    }
+
+    /// Lets in the speaker's newer messages.
+    fn steer(&mut self, context: &mut Context) {
+        if self.task.is_some() {
+            return;
+        }
+        // Under the lock, so that a stopped turn cannot take a message that came after the stop.
+        let mut inbox = self.core.inbox.lock();
+        let messages = if self.halt.is_stopped() { Vec::new() } else { inbox.take(&self.speaker) };
+        drop(inbox);
+        for Waiting { text, reply, .. } in messages {
+            context.add_request(self.attributed(&text));
+            self.emit(Happening::Steered { text: text.clone() });
+            self.remember_heard(&text);
+            self.asked.push(text);
+            self.askers.push(reply);
+        }
+    }
+
+    /// Saves the script that this speaker was offered. `None` if there is none.
+    async fn keep_script(&self, name: &str) -> Option<String> {
+        let script = self.core.script.lock().clone().filter(|script| script.caller == self.speaker.caller)?;
+        let name = name.trim().replace([' ', '-'], "_");
+        let arguments = json!({ "name": name, "description": one_line(&script.goal, 200), "code": script.code });
+        Some(match self.core.registry.call("save_skill", arguments, self.call()).await {
+            Ok(_) => {
+                *self.core.script.lock() = None;
+                self.language.pick(format!("Kept as the skill {name}."), format!("已保存为技能 {name}。"))
+            }
+            Err(error) => error.message,
+        })
+    }
+
+    /// A call with the speaker's rights. It keeps a task's depth but not its lease, which may be on another bot.
+    fn call(&self) -> Call {
+        let call = Call::new(self.speaker.caller.clone(), Surface::Model).with_halt(&self.halt);
+        let depth = self.task.as_ref().filter(|task| task.fresh).map_or(0, |task| task.call.depth().saturating_add(1));
+        (0..depth).fold(call, |call, _| call.nested(Surface::Model))
+    }
+
+    fn goal(&self) -> String {
+        self.asked.join(" / ")
+    }
+
+    fn is_fresh(&self) -> bool {
+        self.task.as_ref().is_some_and(|task| task.fresh)
+    }
+
+    fn remember_heard(&self, text: &str) {
+        if !self.is_fresh() && !self.is_danger {
+            self.core.talk.lock().heard(&self.speaker, text);
+        }
+    }
+
+    fn emit(&self, happening: Happening) {
+        self.core.emit(self.id, happening);
+    }
+
+    /// Runs `work` unless the turn is stopped first.
+    async fn unless_stopped<T>(&self, work: impl Future<Output = T>) -> Result<T, Ending> {
+        tokio::select! {
+            biased;
+            reason = self.halt.stopped() => Err(Ending::Stopped(reason.message)),
+            done = work => Ok(done),
+        }
+    }
+}
+
+impl From<Limit> for Ending {
+    fn from(limit: Limit) -> Self {
+        Self::Limit(limit)
+    }
+}

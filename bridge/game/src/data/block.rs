@@ -9,7 +9,7 @@ use super::{Loot, Name, ToolKind, item};
 pub struct Block {
     pub id: u32,
     pub name: Name,
-    pub display_name: &'static str,
+    pub display_name: Name,
     /// Negative if it cannot be broken.
     pub hardness: f32,
     #[serde(default)]

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use echo_tools::{Catalog, CatalogEntry};
 use serde_json::{Map, Value, json};
 
-use super::{Block, Item, Mob, blocks, item, items, mobs, names};
+use super::{Block, Item, Mob, blocks, item, items, mobs, names, recipes};
 
 pub fn catalog() -> Arc<Catalog> {
     static CATALOG: LazyLock<Arc<Catalog>> = LazyLock::new(|| {
@@ -42,7 +42,7 @@ fn describe_item(item: &Item) -> CatalogEntry {
         ("maxDurability", json!(item.durability)),
         ("foodPoints", json!(item.food.map(|food| food.points))),
         ("saturation", json!(item.food.map(|food| decimal(food.saturation)))),
-        ("smeltsTo", json!(item.smelts_to)),
+        ("craftYield", json!(recipes(item.name).iter().map(|recipe| recipe.count).max())),
     ];
     entry(item.id, item.name, facts)
 }

@@ -54,7 +54,7 @@ pub struct ToolFacts {
 pub struct Item {
     pub id: u32,
     pub name: Name,
-    pub display_name: &'static str,
+    pub display_name: Name,
     pub stack_size: u32,
     pub durability: Option<u32>,
     pub food: Option<Food>,

@@ -62,7 +62,7 @@ impl Category {
 pub struct Mob {
     pub id: u32,
     pub name: Name,
-    pub display_name: &'static str,
+    pub display_name: Name,
     pub category: Category,
     /// A hostile kind that leaves a player alone until provoked.
     #[serde(default)]

@@ -1,5 +1,3 @@
-use proptest::{prelude::*, test_runner::RngSeed};
-
 use super::*;
 
 #[test]
@@ -155,15 +153,16 @@ fn the_catalog_speaks_minecraft_datas_language() {
     assert!(catalog.groups["log"].contains(&"birch_log".to_owned()));
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig { cases: 48, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
-
-    #[test]
-    fn any_text_resolves_or_is_refused_briefly(typed in "\\PC{0,200}|[a-z_ :#]{0,8}") {
+#[test]
+fn any_text_resolves_or_is_refused_briefly() {
+    let pieces = ["log", "s", "ies", "_", " ", "the", "minecraft:", "#", "of", "iron", "铁", "İ", "\0", "🌲", "block"];
+    let mut random = fastrand::Rng::with_seed(1);
+    for length in (0..24).map(|case| case % 6).chain([500]) {
+        let typed: String = (0..length).map(|_| pieces[random.usize(..pieces.len())]).collect();
         for resolve in [resolve_item, resolve_block, resolve_mob] {
             match resolve(&typed) {
-                Ok(names) => prop_assert!(!names.is_empty()),
-                Err(error) => prop_assert!(error.message.chars().count() < 250),
+                Ok(names) => assert!(!names.is_empty(), "{typed}"),
+                Err(error) => assert!(error.message.chars().count() < 250, "{typed}"),
             }
         }
     }

@@ -17,6 +17,12 @@ fn held(options: &[Id], stock: &Stock) -> u32 {
     options.iter().filter_map(|id| stock.get(graph::name(*id))).fold(0, |sum, count| sum.saturating_add(*count))
 }
 
+/// The options that are held, or all of them if none is.
+fn in_use(options: &[Id], stock: &Stock) -> Vec<Id> {
+    let none_held = held(options, stock) == 0;
+    options.iter().copied().filter(|id| none_held || held(&[*id], stock) > 0).collect()
+}
+
 pub(super) fn unobtainable(wanted: &[Id], count: u32, stock: &Stock, near: &Surroundings) -> ToolError {
     let involved = graph::involved(wanted);
     // What is held and never used up is as good as endless.
@@ -112,8 +118,10 @@ pub(super) fn uncraftable(wanted: &[Id], count: u32, stock: &Stock) -> ToolError
             "{goal} has no crafting recipe. Use obtain, which also mines, hunts and smelts."
         ));
     };
-    let mut lacks: Vec<_> =
-        short.iter().map(|((has, needs), slot)| format!("have {has} of {needs} {}", named(&slot.options))).collect();
+    let mut lacks: Vec<_> = short
+        .iter()
+        .map(|((has, needs), slot)| format!("have {has} of {needs} {}", named(&in_use(&slot.options, stock))))
+        .collect();
     if lacks.is_empty() {
         lacks.push(if needs_table { "need a crafting_table, or 4 more planks" } else { "too few ingredients" }.into());
     }

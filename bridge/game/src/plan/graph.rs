@@ -54,7 +54,8 @@ pub(super) static GRAPH: LazyLock<Graph> = LazyLock::new(|| {
             sources[id(loot.item)].push(Source::Hunt { mob, mean: loot.count });
         }
     }
-    for (index, item) in data::items().iter().enumerate() {
+    // Backwards, so that raw iron comes before the ore block, which only Silk Touch can take.
+    for (index, item) in data::items().iter().enumerate().rev() {
         if let Some(output) = item.smelts_to {
             sources[id(output)].push(Source::Smelt { input: index });
         }

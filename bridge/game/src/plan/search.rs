@@ -41,6 +41,13 @@ impl Place<'_> {
     fn is_making(&self, id: Id) -> bool {
         self.making == Some(id) || self.outer.is_some_and(|outer| outer.is_making(id))
     }
+
+    /// Any colour can be dyed any other, and the chains through all sixteen are countless and useless.
+    fn would_dye_twice(&self, source: &Source) -> bool {
+        let takes_it =
+            |slot: &Slot| slot.options.len() == 15 && self.making.is_some_and(|id| slot.options.contains(&id));
+        matches!(source, Source::Craft { slots, .. } if slots.iter().any(takes_it))
+    }
 }
 
 pub(super) struct Search<'a> {
@@ -103,7 +110,7 @@ impl<'a> Search<'a> {
         let estimate = if place.means == Means::Everything { &self.hopeful } else { &self.from_stock };
         let mut candidates = Vec::new();
         for &item in options.iter().filter(|item| !place.is_making(**item)) {
-            for source in graph::sources(item) {
+            for source in graph::sources(item).iter().filter(|source| !place.would_dye_twice(source)) {
                 let least = estimate.of_source(source);
                 if least.is_finite() {
                     candidates.push((least, self.afresh.of_source(source), item, source));

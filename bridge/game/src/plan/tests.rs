@@ -97,7 +97,13 @@ fn the_plan_of_every_obtainable_item_replays() {
         let scenes = [(Stock::new(), Surroundings::default(), 1), (held, near, count)];
         for (index, (mut stock, near, count)) in scenes.into_iter().enumerate() {
             let context = format!("{count} {item} from {stock:?} in {near:?}");
-            let Ok(steps) = plan(&[item], count, &stock, &near) else { continue };
+            let Ok(steps) = plan(&[item], count, &stock, &near) else {
+                // The estimate tries every source, so it knows whether the search missed a way.
+                let ids = graph::ids(&[item]);
+                let afresh = estimate::Estimate::new(&graph::involved(&ids), |_| false, &near, true);
+                assert!(afresh.of_any(&ids).is_infinite(), "no plan for {context}");
+                continue;
+            };
             for step in &steps {
                 replay(step, &mut stock, &near).unwrap_or_else(|fault| panic!("{fault}, for {context}"));
             }

@@ -68,7 +68,8 @@ impl Shared {
     ) -> Result<T> {
         let mut database = self.writer().await?;
         let (entries, answer) = self.read(plan).await??;
-        if entries.is_empty() {
+        // With nothing left to forget, older entries may still tell of it.
+        if entries.is_empty() && !(old == Old::IsErased && database.has_dead_entries()) {
             return Ok(answer);
         }
         // A commit that has begun must reach the index, whether or not the caller still waits.
@@ -89,8 +90,10 @@ impl Shared {
         if old == Old::IsErased {
             database.begin_erasing().await?;
         }
-        database.append(&mut entries).await?;
-        self.apply(database, entries).await?;
+        if !entries.is_empty() {
+            database.append(&mut entries).await?;
+            self.apply(database, entries).await?;
+        }
         if old == Old::IsErased {
             database.tidy().await.map_err(|error| {
                 let cause = if matches!(error, Error::DiskFull) { "The disk is full.".into() } else { error.to_string() };

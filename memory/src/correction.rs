@@ -3,7 +3,7 @@
 //! These rules read words, not vectors: "Sam likes cats" and "Sam dislikes cats" have nearly the same vector,
 //! and merging them would lose a fact. In doubt, both facts stay.
 
-use crate::index::words::{is_unspaced, stem};
+use crate::index::words::is_unspaced;
 
 const FILLER: [&str; 19] = [
     "a", "an", "the", "that", "s", "really", "just", "also", "still", "please", "remember", "btw", "very", "located",
@@ -51,19 +51,19 @@ impl Statement {
     }
 
     pub(crate) fn relation_to(&self, old: &Self) -> Relation {
-        if !self.words.is_empty() && same(&self.words, &old.words) {
+        if !self.words.is_empty() && self.words == old.words {
             return Relation::Restates;
         }
         let (Some((subject, value)), Some((old_subject, old_value))) = (self.halves(), old.halves()) else {
             return Relation::Unrelated;
         };
-        if same(subject, old_value) && same(value, old_subject) {
+        if subject == old_value && value == old_subject {
             return Relation::Restates;
         }
-        if !same(subject, old_subject) || ["there", "this", "it", "here"].contains(&subject[0].as_str()) {
+        if subject != old_subject || ["there", "this", "it", "here"].contains(&subject[0].as_str()) {
             return Relation::Unrelated;
         }
-        let is_negated = |a: &[String], b: &[String]| a[0] == "not" && same(&a[1..], b);
+        let is_negated = |a: &[String], b: &[String]| a[0] == "not" && a[1..] == *b;
         let is_single = subject.iter().any(|word| SINGLE.contains(&word.as_str())) && value[0] != "not";
         let is_one_thing = subject.last().is_some_and(|noun| !noun.ends_with('s'))
             && (self.announces_change || ["my", "our", "我", "home", "base"].contains(&subject[0].as_str()));
@@ -89,12 +89,6 @@ fn is_label(text: &str, letter: &str) -> bool {
 fn is_place(value: &[String], loosely: bool) -> bool {
     let numbers = value.iter().filter(|word| word.ends_with(|c: char| c.is_ascii_digit())).count();
     (value[0] == "at" && numbers >= 2) || (loosely && ["at", "in", "on", "by", "near", "under"].contains(&&*value[0]))
-}
-
-fn same(a: &[String], b: &[String]) -> bool {
-    let is_word = |word: &str| word.chars().all(char::is_alphabetic);
-    let same_word = |(a, b): (&String, &String)| a == b || (is_word(a) && is_word(b) && stem(a) == stem(b));
-    a.len() == b.len() && a.iter().zip(b).all(same_word)
 }
 
 /// Unlike search terms, these keep signs and symbols: -10 is not 10.

@@ -137,6 +137,10 @@ impl Database {
         self.dead.extend(seqs);
     }
 
+    pub(crate) fn has_dead_entries(&self) -> bool {
+        !self.dead.is_empty()
+    }
+
     /// Promises a tidy, even across a crash.
     pub(crate) async fn begin_erasing(&mut self) -> Result<()> {
         self.vault.run(|vault| vault.write(ERASING, Some(&[]))).await?;

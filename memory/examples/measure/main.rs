@@ -1,0 +1,59 @@
+//! Measures memory. `docs/memory.md` holds the figures.
+//!
+//! `cargo run --release -p echo-memory --example measure -- [quality [FILE] | scale [ROWS…] | writes [COUNT]]`
+
+mod quality;
+mod scale;
+mod writes;
+
+use std::{env, path::PathBuf, time::Duration};
+
+use echo_memory::{Embeddings, KeySource, MemoryConfig, Request, Store};
+use serde::de::DeserializeOwned;
+use tempfile::TempDir;
+
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+#[tokio::main]
+async fn main() -> Result {
+    let arguments: Vec<_> = env::args().skip(1).collect();
+    let numbers = |default: &[usize]| -> Result<Vec<usize>> {
+        let given = arguments.iter().skip(1).map(|number| Ok(number.parse()?)).collect::<Result<Vec<_>>>()?;
+        Ok(if given.is_empty() { default.to_vec() } else { given })
+    };
+    let chosen = arguments.first().map(String::as_str);
+    if !matches!(chosen, None | Some("quality" | "scale" | "writes")) {
+        return Err("choose quality [FILE], scale [ROWS…] or writes [COUNT], or nothing for all three".into());
+    }
+    println!("{} build", if cfg!(debug_assertions) { "Debug" } else { "Release" });
+    if chosen.is_none_or(|name| name == "quality") {
+        quality::run(arguments.get(1)).await?;
+    }
+    if chosen.is_none_or(|name| name == "scale") {
+        for rows in numbers(&[10_000, 100_000])? {
+            scale::run(rows).await?;
+        }
+    }
+    if chosen.is_none_or(|name| name == "writes") {
+        writes::run(numbers(&[10_000])?[0]).await?;
+    }
+    Ok(())
+}
+
+async fn open(folder: &TempDir, embeddings: Embeddings) -> Result<Store> {
+    let cache = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cache")));
+    let models = cache.ok_or("set HOME")?.join("echo-loop/models");
+    let (key, config) =
+        (KeySource::KeyFolder(folder.path().join("keys")), MemoryConfig { embeddings, ..Default::default() });
+    Ok(Store::open(&folder.path().join("data"), key, config, &models).await?)
+}
+
+async fn ask<T: DeserializeOwned>(store: &Store, request: Request) -> Result<T> {
+    Ok(serde_json::from_value(store.handle(request).await?)?)
+}
+
+fn median_ms(times: &[Duration]) -> f64 {
+    let mut times = times.to_vec();
+    times.sort();
+    times[times.len() / 2].as_secs_f64() * 1000.0
+}

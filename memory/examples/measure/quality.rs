@@ -1,0 +1,140 @@
+//! How often recall finds the line that answers a question, with real embeddings.
+
+use std::collections::HashMap;
+
+use chrono::{TimeDelta, Utc};
+use echo_memory::{Embeddings, Filter, Imported, Ranking, Record, Request, Store, Table};
+
+use crate::{Result, ask, open};
+
+const SCENES: &str = include_str!("../../data/recall.txt");
+const CHATTER_PER_SCENE: usize = 20;
+const FUSION_DEPTH: usize = 100;
+const METHODS: [&str; 4] = ["keyword only", "vector only", "rank fusion", "recall"];
+
+struct Question {
+    text: String,
+    answer: String,
+    /// The ranking's weights were chosen on the other scenes.
+    is_held_out: bool,
+}
+
+/// A `file` in the form of `data/recall.txt` is used as it is, with no chatter added.
+pub(crate) async fn run(file: Option<&String>) -> Result {
+    let (records, questions) = match file {
+        Some(file) => conversation(&std::fs::read_to_string(file)?, 0),
+        None => conversation(SCENES, CHATTER_PER_SCENE),
+    };
+    println!("\nQuality: {} questions on {} lines", questions.len(), records.len());
+    let folder = tempfile::tempdir()?;
+    let store = open(&folder, Embeddings::English).await?;
+    if let Some(warning) = ask::<Imported>(&store, Request::Import { records: records.clone() }).await?.warning {
+        return Err(warning.into());
+    }
+    let (mut ranks, mut nearest) = (Vec::new(), Vec::new());
+    for question in &questions {
+        let keyword = search(&store, question, Ranking::Keyword, FUSION_DEPTH).await?;
+        let vector = search(&store, question, Ranking::Vector, FUSION_DEPTH).await?;
+        let hybrid = search(&store, question, Ranking::Hybrid, 10).await?;
+        let lists = [&keyword, &vector, &rank_fusion([&keyword, &vector]), &hybrid];
+        ranks.push((question.is_held_out, lists.map(|ids| ids.iter().take(10).position(|id| *id == question.answer))));
+        nearest.push(vector);
+    }
+    report("all", ranks.iter().map(|(_, ranks)| *ranks).collect());
+    report("held out", ranks.iter().filter(|(is_held_out, _)| *is_held_out).map(|(_, ranks)| *ranks).collect());
+    report_quantisation(&store, &records, &questions, &nearest).await
+}
+
+async fn search(store: &Store, question: &Question, ranking: Ranking, limit: usize) -> Result<Vec<String>> {
+    let request =
+        Request::Search { query: question.text.clone(), filter: Filter::default(), limit: Some(limit), ranking };
+    Ok(ask::<Vec<Record>>(store, request).await?.into_iter().map(|record| record.id).collect())
+}
+
+/// Reciprocal rank fusion, with the usual constant of 60.
+fn rank_fusion(lists: [&Vec<String>; 2]) -> Vec<String> {
+    let mut scores = HashMap::<&String, f64>::new();
+    for (rank, id) in lists.into_iter().flat_map(|list| list.iter().enumerate()) {
+        *scores.entry(id).or_default() += 1.0 / (61 + rank) as f64;
+    }
+    let mut scores: Vec<_> = scores.into_iter().collect();
+    scores.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(b.0)));
+    scores.into_iter().map(|(id, _)| id.clone()).collect()
+}
+
+fn report(name: &str, ranks: Vec<[Option<usize>; 4]>) {
+    println!("{:<16} top 1  top 5  top 10  MRR@10", format!("{name} ({})", ranks.len()));
+    for (at, method) in METHODS.iter().enumerate() {
+        let found = || ranks.iter().filter_map(|ranks| ranks[at]);
+        let within = |depth| 100.0 * found().filter(|rank| *rank < depth).count() as f64 / ranks.len() as f64;
+        let reciprocal = found().map(|rank| 1.0 / (rank + 1) as f64).sum::<f64>() / ranks.len() as f64;
+        println!("  {method:<14} {:4.0}%  {:4.0}%  {:5.0}%  {reciprocal:6.2}", within(1), within(5), within(10));
+    }
+}
+
+/// How many of the store's ten nearest rows are also among the ten nearest by unrounded vectors.
+async fn report_quantisation(
+    store: &Store,
+    records: &[Record],
+    questions: &[Question],
+    nearest: &[Vec<String>],
+) -> Result {
+    let rows = store.embed(records.iter().map(|record| record.text.clone()).collect()).await?;
+    let queries = store.embed(questions.iter().map(|question| question.text.clone()).collect()).await?;
+    let mut kept = 0;
+    for (query, found) in queries.iter().zip(nearest) {
+        let cosine = |row: &Vec<f32>| row.iter().zip(query).map(|(a, b)| a * b).sum::<f32>();
+        let exact: HashMap<_, _> = records.iter().map(|record| &record.id).zip(rows.iter().map(cosine)).collect();
+        let mut best: Vec<_> = exact.values().copied().collect();
+        best.sort_by(|a, b| b.total_cmp(a));
+        kept += found.iter().take(10).filter(|id| exact[id] >= best[best.len().min(10) - 1] - 1e-6).count();
+    }
+    println!("One-byte vectors keep {:.1}% of the exact top 10", 10.0 * kept as f64 / questions.len() as f64);
+    Ok(())
+}
+
+/// Scenes are half a day apart. Chatter about the same things surrounds each one, and now and then interrupts it.
+fn conversation(scenes: &str, chatter_per_scene: usize) -> (Vec<Record>, Vec<Question>) {
+    let (mut records, mut questions) = (Vec::<Record>::new(), Vec::new());
+    let mut random = fastrand::Rng::with_seed(1);
+    let scenes: Vec<_> = scenes.split("\n\n").filter(|scene| !scene.starts_with('#')).collect();
+    for (number, scene) in scenes.iter().enumerate() {
+        let mut time = Utc::now() - TimeDelta::hours(12) * (scenes.len() - number) as i32;
+        let mut say = |line: String| {
+            let mut record = Record::new(Table::Episodes, line.as_str());
+            time += TimeDelta::seconds(20);
+            (record.id, record.time) = (records.len().to_string(), time);
+            record.player = line.split_once(':').map(|(player, _)| player.into());
+            records.push(record);
+            (records.len() - 1).to_string()
+        };
+        let mut answer = String::new();
+        (0..chatter_per_scene / 2).for_each(|_| drop(say(chatter(&mut random))));
+        for line in scene.lines() {
+            if let Some(text) = line.strip_prefix("? ") {
+                questions.push(Question { text: text.into(), answer: answer.clone(), is_held_out: number % 2 == 1 });
+                continue;
+            }
+            if chatter_per_scene > 0 && random.u8(..5) == 0 {
+                say(chatter(&mut random));
+            }
+            answer = say(line.into());
+        }
+        (0..chatter_per_scene / 2).for_each(|_| drop(say(chatter(&mut random))));
+    }
+    (records, questions)
+}
+
+pub(crate) fn chatter(random: &mut fastrand::Rng) -> String {
+    const FORMS: &str = "anyone got spare THING|I need more THING|heading to the PLACE|I'm at the PLACE|lol|brb|\
+        just saw a MOB near the PLACE|a MOB almost got me|the PLACE looks nice today|found some THING by the PLACE|\
+        ok|is anyone at the PLACE|I dropped my THING somewhere|why is there a MOB in the PLACE|good morning|\
+        bringing THING to the PLACE|I hate that MOB|running low on THING again|back, what did I miss|nice one";
+    const THINGS: &str = "diamonds|wool|iron|emeralds|wheat|glass|redstone|torches|bamboo|stone|wood|food|arrows|\
+        potions|gold|slime|honey|concrete|books|coal";
+    const PLACES: &str = "barn|nether|castle|village|mine|portal|farm|lake|town|railway|beach|vault|bridge|tunnel|shop";
+    const MOBS: &str = "creeper|zombie|skeleton|wolf|horse|sheep|chicken|villager|phantom|drowned|pillager|bee";
+    let mut pick = |choices: &'static str| random.choice(choices.split('|').collect::<Vec<_>>()).unwrap_or_default();
+    let line = pick(FORMS).replace("THING", pick(THINGS)).replace("PLACE", pick(PLACES)).replace("MOB", pick(MOBS));
+    format!("{}: {line}", pick("Steve|Alex|Kai|Noor"))
+}

@@ -1,0 +1,99 @@
+//! Ranking, filters, paging and who sees what.
+
+use chrono::{TimeDelta, Utc};
+use echo_tools::{Caller, Memory, Role};
+
+use super::*;
+use crate::{ExportPage, transfer::parse_time};
+
+#[tokio::test]
+async fn keywords_are_stemmed_and_work_for_chinese_and_item_names() {
+    let home = Home::new();
+    let store = home.open().await;
+    let rows = ["Steve was mining diamonds", "我们的基地在河边", "钻石放在地下室的箱子里", "12 oak_log in the barrel"];
+    store.import(rows.map(fact).into()).await;
+    for (query, row) in [("who mined a DIAMOND?", 0), ("基地在哪里", 1), ("钻石在哪", 2), ("oak logs", 3), ("１２", 3)]
+    {
+        assert_eq!(store.find(query).await[0], rows[row], "{query}");
+    }
+    assert!(store.find("where is the zebra").await.is_empty() && store.find("' OR 1=1 --").await.is_empty());
+}
+
+#[tokio::test]
+async fn an_answer_is_found_through_its_question_but_not_across_a_silence() {
+    let home = Home::new();
+    let store = home.open().await;
+    let turn = |text: &str, minutes| Record {
+        time: Utc::now() - TimeDelta::minutes(minutes),
+        ..Record::new(Table::Episodes, text)
+    };
+    store.import(vec![turn("good night", 600), turn("where are the diamonds", 2), turn("under the stairs", 1)]).await;
+    assert_eq!(store.find("diamonds").await, ["where are the diamonds", "under the stairs"]);
+}
+
+#[tokio::test]
+async fn recent_and_important_rows_come_first_and_repeats_come_last() {
+    let home = Home::new();
+    let store = home.open().await;
+    let dated =
+        |text: &str, days, importance| Record { time: Utc::now() - TimeDelta::days(days), importance, ..fact(text) };
+    let repeats = (0..5).map(|id| Record { id: id.to_string(), ..fact("wolf wolf") });
+    let rows = [
+        dated("cake old", 90, 0.5),
+        dated("cake new", 1, 0.5),
+        dated("cake vital", 91, 1.0),
+        dated("cake trivial", 89, 0.0),
+    ];
+    store.import(rows.into_iter().chain(repeats).chain([fact("my wolf is Biscuit")]).collect()).await;
+    assert_eq!(store.find("cake").await, ["cake vital", "cake new", "cake old", "cake trivial"]);
+    assert_eq!(store.find("wolf").await[..2], ["wolf wolf", "my wolf is Biscuit"]);
+}
+
+#[tokio::test]
+async fn whispers_and_other_worlds_stay_hidden() {
+    let home = Home::new();
+    let store = home.open().await;
+    let scope = store.scope("one", "Echo");
+    let whisper = Episode { private: true, ..said("Steve", "the gold is under my bed") };
+    scope.record(vec![whisper, said("Alex", "nice weather")]).await.unwrap();
+    store.scope("two", "Echo").learn("gold needs an iron pickaxe").await.unwrap();
+    store.import(vec![fact("gold is yellow")]).await;
+    let seen = async |viewer: Caller| {
+        let mut rows: Vec<_> =
+            scope.recall(&viewer, "gold", 10).await.unwrap().into_iter().map(|row| row.text).collect();
+        rows.sort();
+        rows
+    };
+    let everything = ["Alex: nice weather", "Steve: the gold is under my bed", "gold is yellow"];
+    assert_eq!(seen(Caller::player("STEVE", Role::Guest)).await, everything);
+    assert_eq!(seen(Caller::console()).await, everything);
+    assert_eq!(seen(Caller::player("Alex", Role::Friend)).await, ["gold is yellow"]);
+    assert_eq!(seen(Caller::event()).await, ["gold is yellow"]);
+}
+
+#[tokio::test]
+async fn lists_searches_and_counts_obey_the_same_filters() {
+    let home = Home::new();
+    let store = home.open().await;
+    let row = |number: usize| Record {
+        time: parse_time(&format!("2026-03-0{} 12:0{number}", 1 + number / 3)).unwrap(),
+        player: Some(["Steve", "Alex"][number % 2].into()),
+        ..Record::new(if number < 6 { Table::Facts } else { Table::Episodes }, format!("note {number}"))
+    };
+    store.import((0..9).rev().map(row).collect()).await;
+
+    let page: Page = store.ask(Request::List { filter: Filter::default(), offset: 2, limit: Some(2) }).await;
+    assert_eq!((page.total, texts(page.records)), (9, vec!["note 6".into(), "note 5".into()]));
+    let since = parse_time("2026-03-02").ok();
+    let filter = Filter { table: Some(Table::Facts), player: Some("alex".into()), since, ..Filter::default() };
+    assert_eq!(texts(store.ask::<Page>(list(filter.clone())).await.records), ["note 5", "note 3"]);
+    assert_eq!(store.find_by("note", Ranking::Hybrid, filter.clone()).await, ["note 5", "note 3"]);
+    assert_eq!(store.ask::<Stats>(Request::Stats { filter: filter.clone() }).await.total, 2);
+    assert_eq!(store.ask::<ExportPage>(Request::Export { filter, cursor: None }).await.records.len(), 2);
+    assert_eq!(store.ask::<Page>(list(Filter { until: since, ..Filter::default() })).await.total, 3);
+
+    let stats = store.stats().await;
+    let days: Vec<_> = stats.days.iter().map(|day| (day.day.to_string(), day.rows.facts, day.rows.episodes)).collect();
+    assert_eq!(days, [("2026-03-01".into(), 3, 0), ("2026-03-02".into(), 3, 0), ("2026-03-03".into(), 0, 3)]);
+    assert_eq!(stats.players, ["Alex", "Steve"]);
+}

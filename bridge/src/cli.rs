@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use chrono::{DateTime, Local, NaiveDate, Utc};
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, Parser, Subcommand};
 use echo_game::{ServerAddress, Username};
+use echo_mcp::Compat;
 use echo_memory::{Embeddings, Table};
 
 use crate::config::Listen;
@@ -43,7 +44,7 @@ pub(crate) enum Command {
     Mcp {
         #[command(flatten)]
         flags: Flags,
-        /// Print the settings to paste into a client, and exit
+        /// Print the settings for claude-desktop, claude-code, cursor, vscode or codex, and exit
         #[arg(long, value_name = "CLIENT")]
         print_config: Option<echo_mcp::Client>,
     },
@@ -151,14 +152,9 @@ pub(crate) struct Flags {
     /// Start this ViaProxy, to reach a server on another game version
     #[arg(long, value_name = "JAR")]
     pub(crate) viaproxy: Option<PathBuf>,
-    /// Also offer another MCP server's tools under their own names
-    #[arg(long, value_enum, ignore_case = true, value_name = "SERVER")]
+    /// Also offer another MCP server's tools under their own names: yuniko
+    #[arg(long, value_name = "SERVER")]
     pub(crate) compat: Option<Compat>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub(crate) enum Compat {
-    Yuniko,
 }
 
 #[derive(Debug, Subcommand)]
@@ -296,7 +292,7 @@ impl Flags {
             ("--llm-api", text(&self.llm_api)),
             ("--embeddings", text(&self.embeddings)),
             ("--viaproxy", jar.map(|jar| jar.display().to_string())),
-            ("--compat", self.compat.map(|Compat::Yuniko| "yuniko".to_owned())),
+            ("--compat", text(&self.compat)),
         ];
         let owners = self.owner.iter().map(|owner| ("--owner", Some(owner.clone())));
         let pairs = valued.into_iter().chain(owners).filter_map(|(flag, value)| Some([flag.to_owned(), value?]));
@@ -336,7 +332,10 @@ mod tests {
     #[test]
     fn a_time_is_a_moment_a_day_or_an_age() {
         assert_eq!(parse_time("2026-12-31T18:00:00+01:00").unwrap().to_rfc3339(), "2026-12-31T17:00:00+00:00");
-        assert_eq!(parse_time("2026-12-31").unwrap().with_timezone(&Local).naive_local().to_string(), "2026-12-31 00:00:00");
+        assert_eq!(
+            parse_time("2026-12-31").unwrap().with_timezone(&Local).naive_local().to_string(),
+            "2026-12-31 00:00:00"
+        );
         let then = parse_time("2h ago").unwrap();
         assert_eq!((Utc::now() - then).num_hours(), 2);
         assert!(parse_time("last week").unwrap_err().contains("3days"));

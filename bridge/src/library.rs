@@ -18,7 +18,7 @@ pub(crate) struct SkillRequest {
 impl SkillRequest {
     pub(crate) async fn run(self, store: &Store, sandbox: &Sandbox, usual_world: &str) -> Result<Value, ToolError> {
         let (registry, skills) = (Registry::new(), store.scope(self.world.as_deref().unwrap_or(usual_world), ""));
-        registry.add(sandbox.tools(Registry::new(), Arc::new(NoGame), Arc::new(skills)));
+        registry.add(sandbox.tools(&Registry::new(), Arc::new(NoGame), Arc::new(skills)));
         registry.call(&self.tool, self.arguments, Call::new(Caller::console(), Surface::Order)).await
     }
 }

@@ -94,7 +94,8 @@ pub(crate) fn write_atomically(path: &Path, contents: &str) -> anyhow::Result<()
         staged.persist(&path)?;
         Ok(())
     };
-    write().with_context(|| format!("could not write {}. Check its folder's permissions and free space", path.display()))
+    write()
+        .with_context(|| format!("could not write {}. Check its folder's permissions and free space", path.display()))
 }
 
 /// Reads a file that a person typed, whatever its byte order mark and line endings.

@@ -36,7 +36,8 @@ pub(crate) struct Ownership {
 
 impl Ownership {
     pub(crate) async fn take(paths: &Paths) -> anyhow::Result<Self> {
-        let lock = File::create(paths.lock_file()).with_context(|| format!("could not write to {}", paths.data.display()))?;
+        let lock =
+            File::create(paths.lock_file()).with_context(|| format!("could not write to {}", paths.data.display()))?;
         // Another command's probe holds the lock for a moment.
         for _ in 0..10 {
             if lock.try_lock().is_ok() {
@@ -74,7 +75,8 @@ impl Drop for Ownership {
 }
 
 pub(crate) fn is_running(paths: &Paths) -> bool {
-    File::open(paths.lock_file()).is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(std::fs::TryLockError::WouldBlock)))
+    File::open(paths.lock_file())
+        .is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(std::fs::TryLockError::WouldBlock)))
 }
 
 /// The running process, as another command reaches it.
@@ -134,7 +136,8 @@ impl Resident {
             return Ok(response);
         }
         let text = response.text().await?;
-        let message = serde_json::from_str::<Value>(&text).ok().and_then(|body| Some(body["error"].as_str()?.to_owned()));
+        let message =
+            serde_json::from_str::<Value>(&text).ok().and_then(|body| Some(body["error"].as_str()?.to_owned()));
         Err(anyhow!(message.unwrap_or(text)))
     }
 

@@ -29,7 +29,8 @@ pub(crate) struct Stored {
 impl Stored {
     fn parse(value: Value) -> anyhow::Result<Self> {
         check_version("the store of tokens", &value, VERSION)?;
-        serde_json::from_value(value).map_err(|_| anyhow!("the stored tokens are damaged. Restore the data folder from a backup."))
+        serde_json::from_value(value)
+            .map_err(|_| anyhow!("the stored tokens are damaged. Restore the data folder from a backup."))
     }
 
     /// Reads beside a running process. `None` before the first run.
@@ -95,7 +96,10 @@ impl Secrets {
 fn chosen_token() -> anyhow::Result<Option<String>> {
     let token = variable(TOKEN_VARIABLE).map(|token| token.trim().to_owned());
     let fits_a_header = token.as_ref().is_none_or(|token| token.bytes().all(|byte| byte.is_ascii_graphic()));
-    ensure!(fits_a_header, "{TOKEN_VARIABLE} must be ASCII with no spaces. Change it, or unset it to use a generated token.");
+    ensure!(
+        fits_a_header,
+        "{TOKEN_VARIABLE} must be ASCII with no spaces. Change it, or unset it to use a generated token."
+    );
     Ok(token)
 }
 
@@ -103,7 +107,9 @@ fn chosen_token() -> anyhow::Result<Option<String>> {
 pub(crate) async fn token_in_use(paths: &Paths) -> anyhow::Result<String> {
     let has_passphrase = variable(crate::paths::PASSPHRASE_VARIABLE).is_some();
     match (Stored::read(paths).await, chosen_token()?) {
-        (Ok(stored), _) => Ok(stored.context("the running bot has stored no token. Restart it.")?.token_in_use().into()),
+        (Ok(stored), _) => {
+            Ok(stored.context("the running bot has stored no token. Restart it.")?.token_in_use().into())
+        }
         (Err(_), Some(token)) if !has_passphrase => Ok(token),
         (Err(error), _) => Err(error),
     }
@@ -123,7 +129,10 @@ pub(crate) fn random_hex(bytes: usize) -> anyhow::Result<String> {
 
 pub(crate) fn check_version(what: &str, value: &Value, newest: u32) -> anyhow::Result<()> {
     let version = value["version"].as_u64().unwrap_or_default();
-    ensure!(version <= newest.into(), "{what} is in format {version}, which is newer than this echo-loop reads. Upgrade echo-loop.");
+    ensure!(
+        version <= newest.into(),
+        "{what} is in format {version}, which is newer than this echo-loop reads. Upgrade echo-loop."
+    );
     Ok(())
 }
 

@@ -23,13 +23,22 @@ pub(crate) struct ViaProxy {
 
 impl ViaProxy {
     /// Checks the jar and Java, and picks a loopback port.
-    pub(crate) async fn prepare(jar: &Path, extra_arguments: &[String], server: &ServerAddress) -> anyhow::Result<Self> {
+    pub(crate) async fn prepare(
+        jar: &Path,
+        extra_arguments: &[String],
+        server: &ServerAddress,
+    ) -> anyhow::Result<Self> {
         let remedy = "Download it from https://github.com/ViaVersion/ViaProxy/releases and pass its path to --viaproxy";
         ensure!(jar.is_file(), "there is no ViaProxy jar at {}. {remedy}.", jar.display());
         let java = Command::new("java").arg("-version").stdin(Stdio::null()).output().await;
         ensure!(java.is_ok(), "ViaProxy needs Java, and `java` is not on the PATH. Install Java 17 or later.");
         let address = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?;
-        Ok(Self { jar: std::path::absolute(jar)?, extra_arguments: extra_arguments.to_vec(), server: server.clone(), address })
+        Ok(Self {
+            jar: std::path::absolute(jar)?,
+            extra_arguments: extra_arguments.to_vec(),
+            server: server.clone(),
+            address,
+        })
     }
 
     /// Runs ViaProxy until `shutdown`, starting it again whenever it ends.
@@ -52,7 +61,10 @@ impl ViaProxy {
     }
 
     async fn run_once(&self) -> anyhow::Result<std::convert::Infallible> {
-        let info = echo_game::ping(&self.server).await.map_err(anyhow::Error::msg).context("ViaProxy waits for the server's version")?;
+        let info = echo_game::ping(&self.server)
+            .await
+            .map_err(anyhow::Error::msg)
+            .context("ViaProxy waits for the server's version")?;
         let mut command = Command::new("java");
         command.arg("-DskipUpdateCheck").arg("-jar").arg(&self.jar).arg("cli");
         command.args(["--bind-address", &self.address.to_string(), "--target-address", &self.server.to_string()]);

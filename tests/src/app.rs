@@ -68,7 +68,11 @@ impl Home {
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(binary());
         command.args(arguments).arg("--data-dir").arg(self.data_dir()).stdin(Stdio::null()).kill_on_drop(true);
-        command.env_clear().env("HOME", self.path()).env("TMPDIR", self.path().join("tmp")).env("ECHO_LOOP_TOKEN", TOKEN);
+        command
+            .env_clear()
+            .env("HOME", self.path())
+            .env("TMPDIR", self.path().join("tmp"))
+            .env("ECHO_LOOP_TOKEN", TOKEN);
         command.envs(["PATH", "RUST_LOG"].into_iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
         command
     }

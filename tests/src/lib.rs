@@ -3,4 +3,5 @@
 pub mod app;
 pub mod human;
 pub mod model;
+pub mod soak;
 pub mod world;

@@ -11,7 +11,12 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 use super::table::printable;
 use crate::{paths::Paths, resident::Resident};
 
-pub(super) async fn chat(paths: &Paths, text: String, bot: Option<String>, player: Option<String>) -> anyhow::Result<()> {
+pub(super) async fn chat(
+    paths: &Paths,
+    text: String,
+    bot: Option<String>,
+    player: Option<String>,
+) -> anyhow::Result<()> {
     let resident = Resident::require(paths).await?;
     let mut feed = resident.send("feed", &json!({ "history": false })).await?.bytes_stream().eventsource();
     let say = |text: String| {

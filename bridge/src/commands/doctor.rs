@@ -38,7 +38,11 @@ pub(super) async fn doctor(paths: &Paths, flags: &Flags) -> anyhow::Result<()> {
             bail!("the other checks need a config that reads.");
         }
     };
-    let source = if paths.config.exists() { paths.config.display().to_string() } else { "No file yet: the defaults apply.".into() };
+    let source = if paths.config.exists() {
+        paths.config.display().to_string()
+    } else {
+        "No file yet: the defaults apply.".into()
+    };
     findings.show("config", Ok(source))?;
     findings.show("key", memory(paths, &config).await)?;
     server(&mut findings, &config).await?;
@@ -94,9 +98,13 @@ async fn server(findings: &mut Findings, config: &Config) -> std::io::Result<()>
 async fn account(paths: &Paths, bot: &Profile) -> anyhow::Result<String> {
     let name = &bot.username;
     if bot.account == Account::Offline {
-        return Ok(format!("{name} joins with no account. An online-mode server needs `echo-loop login` and account = \"microsoft\"."));
+        return Ok(format!(
+            "{name} joins with no account. An online-mode server needs `echo-loop login` and account = \"microsoft\"."
+        ));
     }
-    let tokens = echo_memory::read_state(&paths.data, paths.key(), &bot_namespace(name.as_str(), None), echo_game::LOGIN_KEY).await?;
+    let tokens =
+        echo_memory::read_state(&paths.data, paths.key(), &bot_namespace(name.as_str(), None), echo_game::LOGIN_KEY)
+            .await?;
     ensure!(tokens.is_some(), "{name} is not signed in. Run `echo-loop login --username {name}`.");
     Ok(format!("{name} is signed in to a Microsoft account."))
 }
@@ -105,14 +113,23 @@ async fn model(config: &Config, bot: &Profile, stored: Option<&Stored>) -> anyho
     if config.no_llm {
         return Ok("None is wanted. Built-in orders, reflexes and MCP work without one.".into());
     }
-    match find_model(&bot.model, stored.and_then(|stored| stored.key_for(&bot.model))).await.map_err(anyhow::Error::msg)? {
+    match find_model(&bot.model, stored.and_then(|stored| stored.key_for(&bot.model)))
+        .await
+        .map_err(anyhow::Error::msg)?
+    {
         Some(model) => model.check().await.map_err(anyhow::Error::msg),
-        None => bail!("None was found. Set OPENAI_API_KEY or ANTHROPIC_API_KEY, start Ollama, or pass --llm-url. Pass --no-llm to do without."),
+        None => bail!(
+            "None was found. Set OPENAI_API_KEY or ANTHROPIC_API_KEY, start Ollama, or pass --llm-url. Pass --no-llm to do without."
+        ),
     }
 }
 
 fn running(bot: &Value) -> anyhow::Result<String> {
     let (name, status) = (bot["name"].as_str().unwrap_or_default(), &bot["status"]);
-    ensure!(status["online"] == true, "{name} is running, but offline. {}", status["reason"].as_str().unwrap_or_default());
+    ensure!(
+        status["online"] == true,
+        "{name} is running, but offline. {}",
+        status["reason"].as_str().unwrap_or_default()
+    );
     Ok(format!("{name} is running and online."))
 }

@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::{Context, ensure};
 use chrono::Local;
 use echo_memory::{
-    Embeddings, ExportPage, Filter, Forgotten, Imported, KeySource, Page, Ranking, Record, Rekeyed,
-    Request, Stats, transfer,
+    Embeddings, ExportPage, Filter, Forgotten, Imported, KeySource, Page, Ranking, Record, Rekeyed, Request, Stats,
+    transfer,
 };
 use serde::Serialize;
 use serde_json::json;
@@ -56,7 +56,8 @@ impl Memory {
             }
             MemoryCommand::Search { query, rows, limit } => {
                 let (query, filter) = (query.join(" "), self.filter(rows));
-                let found: Vec<Record> = self.access.ask(Request::Search { query, filter, limit, ranking: Ranking::Hybrid }).await?;
+                let found: Vec<Record> =
+                    self.access.ask(Request::Search { query, filter, limit, ranking: Ranking::Hybrid }).await?;
                 self.show(&found, || records(&found))
             }
             MemoryCommand::Add { text, player } => {
@@ -105,12 +106,17 @@ impl Memory {
         if let Some(warning) = &done.warning {
             eprintln!("{warning}");
         }
-        let skipped = if done.skipped > 0 { format!(" Skipped {} that memory had already.", counted(done.skipped)) } else { String::new() };
+        let skipped = if done.skipped > 0 {
+            format!(" Skipped {} that memory had already.", counted(done.skipped))
+        } else {
+            String::new()
+        };
         self.show(&done, || format!("Imported {}.{skipped}", counted(done.imported)))
     }
 
     async fn export(&self, file: Option<&Path>, filter: Filter) -> anyhow::Result<()> {
-        let unknown = |file: &Path| format!("{} does not end in .jsonl, .arrow, .parquet or .csv. Rename it.", file.display());
+        let unknown =
+            |file: &Path| format!("{} does not end in .jsonl, .arrow, .parquet or .csv. Rename it.", file.display());
         let format = file.map(|file| transfer::Format::of_path(file).with_context(|| unknown(file))).transpose()?;
         let (mut records, mut cursor) = (Vec::new(), None);
         loop {
@@ -138,7 +144,8 @@ impl Memory {
     }
 
     fn show(&self, value: &impl Serialize, readable: impl FnOnce() -> String) -> anyhow::Result<()> {
-        let text = if self.json { serde_json::to_string_pretty(value).context("the result is not JSON")? } else { readable() };
+        let text =
+            if self.json { serde_json::to_string_pretty(value).context("the result is not JSON")? } else { readable() };
         Ok(out!("{text}")?)
     }
 }
@@ -153,7 +160,13 @@ fn records(records: &[Record]) -> String {
     }
     let row = |record: &Record| {
         let time = record.time.with_timezone(&Local).format("%Y-%m-%d %H:%M").to_string();
-        [record.id.clone(), record.table.to_string(), time, record.player.clone().unwrap_or_default(), record.text.clone()]
+        [
+            record.id.clone(),
+            record.table.to_string(),
+            time,
+            record.player.clone().unwrap_or_default(),
+            record.text.clone(),
+        ]
     };
     table(["ID", "Table", "Time", "Player", "Text"], records.iter().map(row))
 }

@@ -38,7 +38,9 @@ pub(crate) async fn dispatch(cli: Cli) -> anyhow::Result<()> {
         Command::Mcp { flags, print_config: Some(client) } => mcp::print_config(&paths()?, &flags, client),
         Command::Mcp { flags, print_config: None } => mcp::serve(paths()?, flags).await,
         Command::Chat { text, bot, player } => chat::chat(&paths()?, text.join(" "), bot, player).await,
-        Command::Memory { command, json, embeddings, world } => memory::run(&paths()?, command, json, embeddings, world).await,
+        Command::Memory { command, json, embeddings, world } => {
+            memory::run(&paths()?, command, json, embeddings, world).await
+        }
         Command::Skills { command, json, world } => skills::run(&paths()?, command, json, world).await,
         Command::Doctor { flags } => doctor::doctor(&paths()?, &flags).await,
         Command::Login { username } => login::login(&paths()?, username).await,
@@ -59,7 +61,10 @@ async fn stop(paths: &Paths) -> anyhow::Result<()> {
     resident.post::<Value>("shutdown", &json!({})).await?;
     let asked = Instant::now();
     while is_running(paths) {
-        ensure!(asked.elapsed() < Duration::from_secs(60), "the process has not ended after a minute. End it yourself.");
+        ensure!(
+            asked.elapsed() < Duration::from_secs(60),
+            "the process has not ended after a minute. End it yourself."
+        );
         tokio::time::sleep(Duration::from_millis(25)).await;
     }
     Ok(out!("Stopped.")?)

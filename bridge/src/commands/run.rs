@@ -3,7 +3,7 @@
 use std::{io::ErrorKind, net::SocketAddr, sync::Arc, time::Duration};
 
 use anyhow::Context;
-use echo_mcp::{Activity, Guard};
+use echo_mcp::{Guard, Tokens};
 use tokio::{net::TcpListener, sync::watch};
 use tokio_util::sync::CancellationToken;
 
@@ -54,7 +54,8 @@ impl Process {
         let address = listener.local_addr()?;
         let store = store::open(&self.paths, &config.memory).await?;
         write_default_if_missing(&self.paths)?;
-        let team = Team::start(&self.paths, config.clone(), store.clone(), proxy.as_ref().map(|proxy| proxy.address)).await?;
+        let team =
+            Team::start(&self.paths, config.clone(), store.clone(), proxy.as_ref().map(|proxy| proxy.address)).await?;
         let closing = CancellationToken::new();
         let proxy = proxy.map(|proxy| tokio::spawn(proxy.supervise(closing.clone())));
 
@@ -62,15 +63,18 @@ impl Process {
         let (paths, flags) = (self.paths.clone(), self.flags.clone());
         let site = Arc::new(Site { team: team.clone(), paths, flags, ending, saving: Default::default() });
         let secrets = team.common.secrets.get();
-        let guard = Guard::new(secrets.token_in_use(), &secrets.read_only_token, address, &config.mcp);
+        let tokens = Tokens { full: secrets.token_in_use().into(), read_only: secrets.read_only_token };
+        let guard = Guard::new(tokens, &config.mcp, address);
         let bots = team.companions.iter().map(|bot| (bot.name().to_owned(), bot.registry.clone())).collect();
-        let mcp = echo_mcp::router(bots, &config.mcp);
-        let routes = guard.protect(mcp).merge(guard.protect_for_owner(web::api(site.clone()))).merge(web::pages());
-        let mut server = tokio::spawn(axum::serve(listener, routes).with_graceful_shutdown(closing.clone().cancelled_owned()).into_future());
+        let mcp = echo_mcp::router(bots, &config.mcp, closing.clone());
+        let routes = guard.protect(mcp.merge(web::api(site.clone()))).merge(guard.check_site(web::pages()));
+        let mut server = tokio::spawn(
+            axum::serve(listener, routes).with_graceful_shutdown(closing.clone().cancelled_owned()).into_future(),
+        );
 
         let url = self.ownership.announce(address)?;
-        if !address.ip().is_loopback() {
-            tracing::warn!("{address} can be reached from other machines, and has no TLS: the token travels in the clear. Put a TLS proxy in front of it.");
+        if let Some(warning) = guard.warning() {
+            tracing::warn!("{warning}");
         }
         if !self.resident {
             // Nobody may be reading, and that is no reason to leave the game.
@@ -79,7 +83,7 @@ impl Process {
         let ending = tokio::select! {
             asked = ended.wait_for(Option::is_some) => asked.ok().and_then(|asked| *asked).unwrap_or(Ending::Exit),
             () = self.signalled.cancelled() => Ending::Exit,
-            () = idle(&team, guard.activity()), if self.resident => Ending::Exit,
+            () = idle(&team, &guard), if self.resident => Ending::Exit,
         };
 
         self.ownership.withdraw();
@@ -101,7 +105,8 @@ impl Process {
             }
             bound => bound,
         };
-        let listener = listener.with_context(|| format!("could not listen on {address}. Choose another address with --listen"))?;
+        let listener =
+            listener.with_context(|| format!("could not listen on {address}. Choose another address with --listen"))?;
         self.bound = Some((listen, listener.local_addr()?));
         Ok(listener)
     }
@@ -129,13 +134,13 @@ fn greet(team: &Team, url: &str) -> std::io::Result<()> {
 }
 
 /// Returns once no client has been connected, and no bot has had work, for the configured time.
-async fn idle(team: &Team, activity: Activity) {
+async fn idle(team: &Team, guard: &Guard) {
     let mut quiet_seconds = 0;
     loop {
         tokio::time::sleep(Duration::from_secs(1)).await;
         quiet_seconds = if team.companions.iter().any(|bot| bot.is_working()) { 0 } else { quiet_seconds + 1 };
         let allowed = u64::from(team.common.config().idle_exit_seconds);
-        if allowed > 0 && activity.idle_for().as_secs().min(quiet_seconds) >= allowed {
+        if allowed > 0 && guard.idle_for().as_secs().min(quiet_seconds) >= allowed {
             return tracing::info!("No client for {allowed} s, so the bot leaves.");
         }
     }

@@ -18,14 +18,24 @@ use crate::{
     paths::{Paths, read_text, variable},
 };
 
-pub(super) async fn run(paths: &Paths, command: SkillsCommand, json: bool, world: Option<String>) -> anyhow::Result<()> {
+pub(super) async fn run(
+    paths: &Paths,
+    command: SkillsCommand,
+    json: bool,
+    world: Option<String>,
+) -> anyhow::Result<()> {
     let library = Library { paths, config: Config::load(paths, &Flags::default())?, world };
     let (value, readable) = match command {
         SkillsCommand::List => {
             let skills = library.call("list_skills", json!({})).await?["skills"].take();
             let cell = |value: &Value| value.as_str().map_or_else(|| value.to_string(), Into::into);
-            let row = |skill: &Value| ["name", "version", "successes", "failures", "description"].map(|key| cell(&skill[key]));
-            let readable = table(["Name", "Version", "Successes", "Failures", "Description"], skills.as_array().into_iter().flatten().map(row));
+            let row = |skill: &Value| {
+                ["name", "version", "successes", "failures", "description"].map(|key| cell(&skill[key]))
+            };
+            let readable = table(
+                ["Name", "Version", "Successes", "Failures", "Description"],
+                skills.as_array().into_iter().flatten().map(row),
+            );
             (skills, readable)
         }
         SkillsCommand::Show { name, version } => {
@@ -38,7 +48,9 @@ pub(super) async fn run(paths: &Paths, command: SkillsCommand, json: bool, world
             let readable = format!("Saved {name} as version {}.", saved["version"]);
             (saved, readable)
         }
-        SkillsCommand::Delete { name } => (library.call("delete_skill", json!({ "name": name })).await?, format!("Erased {name}.")),
+        SkillsCommand::Delete { name } => {
+            (library.call("delete_skill", json!({ "name": name })).await?, format!("Erased {name}."))
+        }
     };
     Ok(out!("{}", if json { serde_json::to_string_pretty(&value)? } else { printable(&readable) })?)
 }
@@ -57,7 +69,7 @@ impl Library<'_> {
         let result = match &access {
             Access::Running(resident) => resident.post("skills", &request).await,
             Access::Opened(store) => {
-                let sandbox = Sandbox::new(self.config.scripts.clone(), Some(self.paths.cache.clone()));
+                let sandbox = Sandbox::new(self.config.scripts.clone(), &self.paths.cache);
                 request.run(store, &sandbox, &self.config.world).await.map_err(Into::into)
             }
         };
@@ -76,7 +88,9 @@ impl Library<'_> {
             Err(error) => return Err(error.context("a new skill needs --description")),
         };
         let description = description.unwrap_or(old.description);
-        let save = async |code| self.call("save_skill", json!({ "name": name, "description": description, "code": code })).await;
+        let save = async |code| {
+            self.call("save_skill", json!({ "name": name, "description": description, "code": code })).await
+        };
         if let Some(file) = file {
             return save(read_text(file)?).await;
         }

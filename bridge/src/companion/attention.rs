@@ -62,8 +62,9 @@ fn is_separator(c: char) -> bool {
 /// Where `name` stands in the line as a whole word.
 fn find_name(line: &str, name: &str) -> Option<usize> {
     let lower = line.to_ascii_lowercase();
-    let stands_alone =
-        |start: &usize| !lower[..*start].ends_with(is_name_char) && !lower[start + name.len()..].starts_with(is_name_char);
+    let stands_alone = |start: &usize| {
+        !lower[..*start].ends_with(is_name_char) && !lower[start + name.len()..].starts_with(is_name_char)
+    };
     lower.match_indices(&name.to_ascii_lowercase()).map(|(start, _)| start).find(stands_alone)
 }
 
@@ -71,7 +72,8 @@ fn find_name(line: &str, name: &str) -> Option<usize> {
 fn split_opening<'a, 'b>(line: &'a str, names: &'b [String]) -> (Vec<&'b String>, &'a str) {
     let skip = |rest: &'a str, words: &[&str]| {
         let rest = rest.trim_start_matches(is_separator);
-        let word = words.iter().find(|word| rest.starts_with(**word) && !word.is_ascii() || find_name(rest, word) == Some(0));
+        let word =
+            words.iter().find(|word| rest.starts_with(**word) && !word.is_ascii() || find_name(rest, word) == Some(0));
         word.map_or(rest, |word| rest[word.len()..].trim_start_matches(is_separator))
     };
     let (mut found, mut rest, mut next) = (Vec::new(), line, skip(line, &["hey", "ok", "okay"]));

@@ -52,15 +52,23 @@ impl Drop for Link {
 impl Chain {
     fn link(&self, leader: &str, teammate: &str) -> Result<Link, ToolError> {
         let mut leaders = self.0.lock();
-        let above: Vec<&str> = std::iter::successors(Some(leader), |bot| leaders.get(*bot).map(String::as_str)).collect();
+        let above: Vec<&str> =
+            std::iter::successors(Some(leader), |bot| leaders.get(*bot).map(String::as_str)).collect();
         if above.contains(&teammate) {
-            return Err(ToolError::invalid(format!("That goal would come back to {teammate}, in a circle. Do it yourself.")));
+            return Err(ToolError::invalid(format!(
+                "That goal would come back to {teammate}, in a circle. Do it yourself."
+            )));
         }
         if above.len() > MOST_DEPTH {
-            return Err(ToolError::invalid(format!("A goal can be handed on {MOST_DEPTH} times at most. Do it yourself.")));
+            return Err(ToolError::invalid(format!(
+                "A goal can be handed on {MOST_DEPTH} times at most. Do it yourself."
+            )));
         }
         if let Some(other) = leaders.get(teammate) {
-            return Err(ToolError::new(ErrorKind::Busy, format!("{teammate} is working for {other}. Wait for it, or choose another bot.")));
+            return Err(ToolError::new(
+                ErrorKind::Busy,
+                format!("{teammate} is working for {other}. Wait for it, or choose another bot."),
+            ));
         }
         leaders.insert(teammate.into(), leader.into());
         Ok(Link(self.clone(), teammate.into()))
@@ -71,7 +79,11 @@ pub(super) fn add_tools(team: &Arc<Team>) {
     let chain = Chain::default();
     for companion in &team.companions {
         let teammates: Vec<_> = team.names().into_iter().filter(|name| name != companion.name()).collect();
-        let choice = if teammates.is_empty() { "none yet: list several bots in the config".into() } else { teammates.join(", ") };
+        let choice = if teammates.is_empty() {
+            "none yet: list several bots in the config".into()
+        } else {
+            teammates.join(", ")
+        };
         let description = format!(
             "Give a goal to a teammate ({choice}) and wait for its report, whose `changes` are read from the game. \
              Calls in one reply run in parallel."
@@ -79,7 +91,8 @@ pub(super) fn add_tools(team: &Arc<Team>) {
         let spec = Spec::writing("delegate", description).deadline(DEADLINE);
         // A lone bot's model is spared the tokens.
         let spec = if teammates.is_empty() { spec.only(&[Surface::Mcp, Surface::Script]) } else { spec };
-        let listing = Spec::reading("list_bots", "The bots of this process. With several, other tools take a name as `bot`.");
+        let listing =
+            Spec::reading("list_bots", "The bots of this process. With several, other tools take a name as `bot`.");
         companion.registry.add([
             Tool::new(spec, (team.clone(), companion.clone(), chain.clone()), delegate),
             Tool::new(listing.only(&[Surface::Mcp, Surface::Script]), team.clone(), list_bots),
@@ -87,7 +100,11 @@ pub(super) fn add_tools(team: &Arc<Team>) {
     }
 }
 
-async fn delegate((team, leader, chain): (Arc<Team>, Arc<Companion>, Chain), call: Call, input: Goal) -> Result<Report, ToolError> {
+async fn delegate(
+    (team, leader, chain): (Arc<Team>, Arc<Companion>, Chain),
+    call: Call,
+    input: Goal,
+) -> Result<Report, ToolError> {
     let teammate = team.companion(Some(&input.bot)).map_err(|error| ToolError::invalid(error.to_string()))?;
     let _link = chain.link(leader.name(), teammate.name())?;
     teammate.presence.bot.snapshot().map_err(|offline| offline.and("Choose another bot."))?;
@@ -114,7 +131,10 @@ async fn delegate((team, leader, chain): (Arc<Team>, Arc<Companion>, Chain), cal
     if report.outcome == Outcome::Answered {
         return Ok(report);
     }
-    let error = halt.check().err().unwrap_or_else(|| ToolError::failed(format!("{} did not finish: {}", teammate.name(), report.text)));
+    let error = halt
+        .check()
+        .err()
+        .unwrap_or_else(|| ToolError::failed(format!("{} did not finish: {}", teammate.name(), report.text)));
     Err(report.changes.into_iter().fold(error, ToolError::and))
 }
 
@@ -134,7 +154,8 @@ mod tests {
     #[test]
     fn cycles_depth_and_busy_teammates_are_refused() {
         let chain = Chain::default();
-        let refusal = |leader, teammate| chain.link(leader, teammate).err().map(|error| error.message).unwrap_or_default();
+        let refusal =
+            |leader, teammate| chain.link(leader, teammate).err().map(|error| error.message).unwrap_or_default();
         assert!(refusal("A", "A").contains("circle"));
         let links = [chain.link("A", "B"), chain.link("B", "C")];
         assert!(refusal("C", "A").contains("circle"));

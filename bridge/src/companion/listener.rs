@@ -27,6 +27,7 @@ impl Companion {
                 self.common().feed.push(self.name(), Kind::Event, &logged.event);
                 if matches!(logged.event, Event::Spawn { .. }) && !std::mem::replace(&mut has_spawned, true) {
                     self.common().store.warm_up();
+                    self.common().sandbox.warm_up();
                     self.offer_to_resume().await;
                 }
                 self.react(team, logged.event).await;
@@ -67,7 +68,10 @@ impl Companion {
             Event::JobEnded { tool, by, ok, outcome } => {
                 let ended = if ok { "finished" } else { "did not finish" };
                 let player = self.presence.players().contains(&by).then(|| by.clone());
-                self.journal.note(Episode { player, ..self.episode(format!("{} {ended} {tool} for {by}: {outcome}", self.name()), 0.4) });
+                self.journal.note(Episode {
+                    player,
+                    ..self.episode(format!("{} {ended} {tool} for {by}: {outcome}", self.name()), 0.4)
+                });
             }
             Event::Notice { text } => {
                 self.presence.tell_owners(&text, self.registry.body().job().map(|job| job.by).as_deref());
@@ -87,7 +91,8 @@ impl Companion {
     /// An episode at the bot's position, with the players in sight.
     fn episode(&self, text: String, importance: f32) -> Episode {
         let view = self.presence.bot.snapshot().ok();
-        let present = view.iter().flat_map(|view| &view.entities).filter_map(|entity| entity.username.clone()).collect();
+        let present =
+            view.iter().flat_map(|view| &view.entities).filter_map(|entity| entity.username.clone()).collect();
         Episode { text, importance, present, position: view.map(|view| view.me.position), ..Episode::default() }
     }
 
@@ -103,7 +108,10 @@ impl Companion {
         let bare = without_address(&line.text, &bots).trim();
         if let Some(code) = claim_code(bare).filter(|_| line.whisper || self.is_addressed(team, &line)) {
             let claimed = self.common().grants.claim(&line, code).await;
-            let reply = claimed.map_or_else(|error| error.to_string(), |()| "You are my owner now. Say \"help\" for my orders.".into());
+            let reply = claimed.map_or_else(
+                |error| error.to_string(),
+                |()| "You are my owner now. Say \"help\" for my orders.".into(),
+            );
             return self.presence.reply(&caller, line.whisper, &reply);
         }
         if caller.role == Role::Owner && self.takes_as_answer(bare) {
@@ -136,7 +144,8 @@ impl Companion {
 
     /// True when an owner's line answered this bot's open question.
     fn takes_as_answer(&self, line: &str) -> bool {
-        yes_or_no(line).is_some_and(|allow| self.common().questions.answer(|question| question.bot == self.name(), allow))
+        yes_or_no(line)
+            .is_some_and(|allow| self.common().questions.answer(|question| question.bot == self.name(), allow))
     }
 }
 
@@ -144,5 +153,8 @@ impl Companion {
 fn claim_code(line: &str) -> Option<&str> {
     let (word, code) = line.split_once(' ')?;
     let code = code.trim();
-    (word.eq_ignore_ascii_case("claim") && !code.contains(' ') && (code.len() == 8 || code.contains(|c: char| c.is_ascii_digit()))).then_some(code)
+    (word.eq_ignore_ascii_case("claim")
+        && !code.contains(' ')
+        && (code.len() == 8 || code.contains(|c: char| c.is_ascii_digit())))
+    .then_some(code)
 }

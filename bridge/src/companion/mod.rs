@@ -68,12 +68,13 @@ impl Companion {
         });
         registry.add(bot.tools());
         registry.add(memory.tools(world.clone()));
-        registry.add(common.sandbox.tools(registry.clone(), world, Arc::new(memory.clone())));
+        registry.add(common.sandbox.tools(&registry, world, Arc::new(memory.clone())));
         registry.add(agent.tools());
         registry.add([events_tool::tool(registry.events())]);
         let journal = Journal::new(Arc::new(memory.clone()));
         let orders = Arc::new(Semaphore::new(MOST_ORDERS));
-        let companion = Arc::new(Self { presence, registry, agent, memory, journal, delegations: Mutex::default(), orders });
+        let companion =
+            Arc::new(Self { presence, registry, agent, memory, journal, delegations: Mutex::default(), orders });
         stop_tool::widen(&companion);
         companion
     }

@@ -8,7 +8,8 @@ use crate::{paths::variable, secrets::Stored};
 const OWN_KEY_VARIABLE: &str = "ECHO_LOOP_API_KEY";
 
 pub(crate) async fn find_model(config: &ModelConfig, sealed_key: Option<String>) -> Result<Option<Model>, String> {
-    Model::discover(config, |name| variable(name).or_else(|| sealed_key.clone().filter(|_| name == OWN_KEY_VARIABLE))).await
+    Model::discover(config, |name| variable(name).or_else(|| sealed_key.clone().filter(|_| name == OWN_KEY_VARIABLE)))
+        .await
 }
 
 impl Stored {
@@ -20,7 +21,8 @@ impl Stored {
 impl Common {
     /// A model that cannot be found is no reason to stay out of the game, so the cause is kept to be shown.
     pub(super) async fn model(&self, config: &ModelConfig) -> Option<Model> {
-        let found = if self.config().no_llm { Ok(None) } else { find_model(config, self.secrets.get().key_for(config)).await };
+        let found =
+            if self.config().no_llm { Ok(None) } else { find_model(config, self.secrets.get().key_for(config)).await };
         *self.model_problem.lock() = found.as_ref().err().cloned();
         found.ok().flatten()
     }

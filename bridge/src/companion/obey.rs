@@ -66,9 +66,18 @@ impl Companion {
         }
     }
 
-    fn start_order(self: &Arc<Self>, request: Request, tool: &'static str, mut arguments: Value) -> Option<JoinHandle<()>> {
+    fn start_order(
+        self: &Arc<Self>,
+        request: Request,
+        tool: &'static str,
+        mut arguments: Value,
+    ) -> Option<JoinHandle<()>> {
         let Ok(slot) = self.orders.clone().try_acquire_owned() else {
-            self.presence.reply(&request.caller, request.whisper, "I have too many orders at once. Try again in a moment.");
+            self.presence.reply(
+                &request.caller,
+                request.whisper,
+                "I have too many orders at once. Try again in a moment.",
+            );
             return None;
         };
         if tool == "remember" && request.whisper {
@@ -79,7 +88,9 @@ impl Companion {
             let (started, _slot) = (Instant::now(), slot);
             let result = this.order(tool, arguments.clone(), request.caller.clone()).await;
             let language = Language::of(&request.bare);
-            let reply = result.as_ref().map_or_else(|error| error.message.clone(), |output| replies::done(tool, output, language));
+            let reply = result
+                .as_ref()
+                .map_or_else(|error| error.message.clone(), |output| replies::done(tool, output, language));
             let (by, milliseconds) = (request.caller.name(), started.elapsed().as_millis());
             let entry = json!({
                 "by": by, "line": request.text, "tool": tool, "arguments": arguments,
@@ -87,11 +98,17 @@ impl Companion {
             });
             this.common().feed.push(this.name(), Kind::Order, entry);
             let was_refused = result.is_err_and(|error| error.kind == ErrorKind::Denied);
-            if !was_refused && this.registry.get(tool, Surface::Order).is_some_and(|tool| tool.spec.effect == Effect::Body) {
+            if !was_refused
+                && this.registry.get(tool, Surface::Order).is_some_and(|tool| tool.spec.effect == Effect::Body)
+            {
                 this.agent.note(format!("{by} gave you the order {tool}. {reply}"));
             }
             // What is recalled may be private to the one who asked.
-            this.presence.reply(&request.caller, request.whisper || (tool == "recall" && request.caller.player.is_some()), &reply);
+            this.presence.reply(
+                &request.caller,
+                request.whisper || (tool == "recall" && request.caller.player.is_some()),
+                &reply,
+            );
         }))
     }
 
@@ -105,7 +122,9 @@ impl Companion {
         match (trusted, self.presence.role_of(player)) {
             (true, _) => format!("{player} can give me orders now."),
             (false, Role::Guest) => format!("{player} is a guest now."),
-            (false, role) => format!("{player} is still listed as a {role}. Change that in the dashboard or the config file."),
+            (false, role) => {
+                format!("{player} is still listed as a {role}. Change that in the dashboard or the config file.")
+            }
         }
     }
 

@@ -37,7 +37,8 @@ pub(crate) struct Known<'a> {
     pub(crate) places: &'a [String],
 }
 
-const COUNT: &str = r"(?:(?P<count>\d{1,4}|an?|one|two|three|four|five|six|seven|eight|nine|ten|a stack of) )?(?:the |some |your )?";
+const COUNT: &str =
+    r"(?:(?P<count>\d{1,4}|an?|one|two|three|four|five|six|seven|eight|nine|ten|a stack of) )?(?:the |some |your )?";
 const COUNT_ZH: &str = r"\s*(?:(?P<count>\d{1,4}|[一两二三四五六七八九十]|一组)\s*[个块根把张只件]?)?\s*";
 const AT: &str = r"\(?(?P<x>-?\d{1,8})[ ,，]+(?P<y>-?\d{1,4})[ ,，]+(?P<z>-?\d{1,8})\)?";
 
@@ -152,7 +153,11 @@ fn item(text: &str) -> Option<&str> {
 }
 
 fn player<'a>(text: &str, known: &Known<'a>) -> Option<&'a str> {
-    if matches!(text.to_lowercase().as_str(), "" | "me" | "我") { Some(known.speaker) } else { find(text, known.players) }
+    if matches!(text.to_lowercase().as_str(), "" | "me" | "我") {
+        Some(known.speaker)
+    } else {
+        find(text, known.players)
+    }
 }
 
 fn find<'a>(text: &str, names: &'a [String]) -> Option<&'a str> {

@@ -39,7 +39,9 @@ impl Presence {
 
     /// From the config, or else from a claim.
     pub(crate) fn owners(&self) -> Vec<String> {
-        Some(self.profile().owners).filter(|owners| !owners.is_empty()).unwrap_or_else(|| self.common.grants.claimed_owners())
+        Some(self.profile().owners)
+            .filter(|owners| !owners.is_empty())
+            .unwrap_or_else(|| self.common.grants.claimed_owners())
     }
 
     /// Everyone on the player list.
@@ -56,7 +58,9 @@ impl Presence {
     /// Answers through the door that the request came in by.
     pub(super) fn reply(&self, to: &Caller, whisper: bool, text: &str) {
         match (to.origin, &to.player) {
-            (Origin::Console | Origin::Mcp, _) => self.common.feed.push(self.name(), Kind::Reply, json!({ "text": text })),
+            (Origin::Console | Origin::Mcp, _) => {
+                self.common.feed.push(self.name(), Kind::Reply, json!({ "text": text }))
+            }
             (_, Some(player)) => {
                 self.common.attention.spoke_with(player, self.name());
                 self.say(text, whisper.then_some(player));
@@ -86,7 +90,8 @@ impl Presence {
 #[async_trait]
 impl Approver for Presence {
     async fn approve(&self, caller: &Caller, act: &str) -> Result<(), ToolError> {
-        let asked_by = if caller.role == Role::Owner { String::new() } else { format!(" It is for {}.", caller.name()) };
+        let asked_by =
+            if caller.role == Role::Owner { String::new() } else { format!(" It is for {}.", caller.name()) };
         let text = format!("May I {}?{asked_by}", act.trim_end_matches(['.', '?']));
         let asking = self.common.questions.ask(self.name(), text, |question| {
             self.common.feed.push(self.name(), Kind::Question, question);

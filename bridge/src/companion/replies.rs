@@ -26,17 +26,25 @@ pub(super) fn no_model(language: Language) -> &'static str {
 pub(super) fn done(tool: &str, output: &Value, language: Language) -> String {
     let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
     let listed = |key: &str| output[key].as_array().cloned().unwrap_or_default();
-    let or_nothing = |joined: String, english: &str, chinese: &str| if joined.is_empty() { language.pick(english, chinese).into() } else { joined };
+    let or_nothing = |joined: String, english: &str, chinese: &str| {
+        if joined.is_empty() { language.pick(english, chinese).into() } else { joined }
+    };
     match tool {
         "status" => status(output, language),
         "inventory" => {
-            let stacks: Vec<_> = listed("items").iter().map(|item| format!("{} {}", item["count"], text(&item["name"]))).collect();
+            let stacks: Vec<_> =
+                listed("items").iter().map(|item| format!("{} {}", item["count"], text(&item["name"]))).collect();
             or_nothing(stacks.join(", ").replace('_', " "), "I carry nothing.", "背包是空的。")
         }
         "remember" => language.pick("I will remember that.", "记住了。").into(),
         "recall" => {
-            let found: Vec<_> = listed("memories").iter().take(MOST_RECALLED).map(|memory| text(&memory["text"])).collect();
-            or_nothing(found.join(" | ").chars().take(600).collect(), "I remember nothing about that.", "我不记得这件事。")
+            let found: Vec<_> =
+                listed("memories").iter().take(MOST_RECALLED).map(|memory| text(&memory["text"])).collect();
+            or_nothing(
+                found.join(" | ").chars().take(600).collect(),
+                "I remember nothing about that.",
+                "我不记得这件事。",
+            )
         }
         _ => match (language, text(&output["summary"])) {
             (Language::Chinese, summary) => format!("好了。{summary}"),
@@ -47,14 +55,22 @@ pub(super) fn done(tool: &str, output: &Value, language: Language) -> String {
 
 fn status(status: &Value, language: Language) -> String {
     if status["online"] != true {
-        return format!("{} {}", language.pick("I am offline.", "我不在线。"), status["reason"].as_str().unwrap_or_default());
+        return format!(
+            "{} {}",
+            language.pick("I am offline.", "我不在线。"),
+            status["reason"].as_str().unwrap_or_default()
+        );
     }
     let whole = |value: &Value| value.as_f64().unwrap_or_default().floor();
     let [x, y, z] = ["x", "y", "z"].map(|axis| whole(&status["position"][axis]));
     let (health, food) = (status["health"].as_f64().unwrap_or_default().ceil(), whole(&status["food"]));
     let job = status["job"].as_str().or(status["job"]["tool"].as_str());
     match language {
-        Language::English => format!("At {x}, {y}, {z}. Health {health}/20, food {food}/20. Job: {}.", job.unwrap_or("none")),
-        Language::Chinese => format!("位置 {x}, {y}, {z}。生命 {health}/20，饱食度 {food}/20。任务：{}。", job.unwrap_or("无")),
+        Language::English => {
+            format!("At {x}, {y}, {z}. Health {health}/20, food {food}/20. Job: {}.", job.unwrap_or("none"))
+        }
+        Language::Chinese => {
+            format!("位置 {x}, {y}, {z}。生命 {health}/20，饱食度 {food}/20。任务：{}。", job.unwrap_or("无"))
+        }
     }
 }

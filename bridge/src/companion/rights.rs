@@ -44,7 +44,14 @@ impl Grants {
     pub(crate) async fn load(state: Arc<dyn State>, world: &str) -> anyhow::Result<Self> {
         let key = format!("grants/{world}");
         let grants = state.load(&key).await?.map(parse).transpose()?.unwrap_or_default();
-        Ok(Self { state, key, grants: Mutex::new(grants), claim: Mutex::default(), saving: Default::default(), uuids: Mutex::default() })
+        Ok(Self {
+            state,
+            key,
+            grants: Mutex::new(grants),
+            claim: Mutex::default(),
+            saving: Default::default(),
+            uuids: Mutex::default(),
+        })
     }
 
     pub(crate) fn role(&self, line: &ChatLine, owners: &[String], friends: &[String]) -> Role {
@@ -100,7 +107,9 @@ impl Grants {
         }
         {
             let mut offer = self.claim.lock();
-            let Some(claim) = offer.as_mut() else { bail!("I already have an owner. They can say \"trust {}\".", line.sender) };
+            let Some(claim) = offer.as_mut() else {
+                bail!("I already have an owner. They can say \"trust {}\".", line.sender)
+            };
             if claim.wrong_tries >= CLAIM_TRIES {
                 bail!("There were too many wrong codes. Restart me for a new one.");
             }
@@ -110,7 +119,10 @@ impl Grants {
             }
             *offer = None;
         }
-        self.change(|grants| grants.push(Grant { name: line.sender.clone(), uuid: line.uuid.clone(), role: Role::Owner })).await
+        self.change(|grants| {
+            grants.push(Grant { name: line.sender.clone(), uuid: line.uuid.clone(), role: Role::Owner })
+        })
+        .await
     }
 
     pub(crate) async fn trust(&self, player: &str, trusted: bool) -> anyhow::Result<()> {
@@ -138,7 +150,8 @@ fn parse(value: serde_json::Value) -> anyhow::Result<Vec<Grant>> {
 /// An entry in the config is a name, or a UUID with or without its hyphens.
 fn is_entry_for(entry: &str, line: &ChatLine) -> bool {
     let bare = |uuid: &str| uuid.replace('-', "").to_ascii_lowercase();
-    entry.trim().eq_ignore_ascii_case(&line.sender) || line.uuid.as_deref().is_some_and(|uuid| bare(uuid) == bare(entry.trim()))
+    entry.trim().eq_ignore_ascii_case(&line.sender)
+        || line.uuid.as_deref().is_some_and(|uuid| bare(uuid) == bare(entry.trim()))
 }
 
 #[cfg(test)]

@@ -57,13 +57,18 @@ pub(crate) fn bot_namespace(bot: &str, world: Option<&str>) -> String {
 
 impl Team {
     /// Returns at once: the bots join in the background. `via` is a proxy to connect through.
-    pub(crate) async fn start(paths: &Paths, config: Config, store: Store, via: Option<SocketAddr>) -> anyhow::Result<Arc<Self>> {
+    pub(crate) async fn start(
+        paths: &Paths,
+        config: Config,
+        store: Store,
+        via: Option<SocketAddr>,
+    ) -> anyhow::Result<Arc<Self>> {
         let state = Arc::new(store.state(secrets::NAMESPACE));
         let common = Arc::new(Common {
             secrets: Secrets::open(state.clone()).await?,
             grants: Grants::load(state.clone(), &config.world).await?,
             budget: Budget::open(state, &config.limits).await?,
-            sandbox: Sandbox::new(config.scripts.clone(), Some(paths.cache.clone())),
+            sandbox: Sandbox::new(config.scripts.clone(), &paths.cache),
             config: RwLock::new(Arc::new(config.clone())),
             store,
             feed: Feed::default(),
@@ -87,11 +92,13 @@ impl Team {
             }
         });
         let server = Server { address: config.server.clone(), via };
-        let game = Game::start(server, config.game.clone(), setups.collect()).context("could not start the game's thread")?;
+        let game =
+            Game::start(server, config.game.clone(), setups.collect()).context("could not start the game's thread")?;
 
         let models = futures::future::join_all(profiles.iter().map(|profile| common.model(&profile.model))).await;
         let parts = game.bots().to_vec().into_iter().zip(registries).zip(models).enumerate();
-        let companions = parts.map(|(index, ((bot, registry), model))| Companion::assemble(&common, index, bot, registry, model));
+        let companions =
+            parts.map(|(index, ((bot, registry), model))| Companion::assemble(&common, index, bot, registry, model));
         let team = Arc::new(Self { companions: companions.collect(), common, game, ending: CancellationToken::new() });
         delegate::add_tools(&team);
         team.common.store.set_summarizer(team.leader().agent.summarizer());

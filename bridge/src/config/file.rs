@@ -90,13 +90,17 @@ fn explain(message: &str, typed: &str, known: &[&str]) -> String {
     } else if message.starts_with("unknown variant") {
         format!("\"{typed}\" is not one of {}.{hint}", known.join(", "))
     } else {
-        message.replace("a sequence", "a list such as [\"Sam\"]").replace("u32", "a whole number").replace("u64", "a whole number")
+        message
+            .replace("a sequence", "a list such as [\"Sam\"]")
+            .replace("u32", "a whole number")
+            .replace("u64", "a whole number")
     }
 }
 
 /// The line that sets the first key that a validation message names.
 fn line_of_key(text: &str, message: &str) -> Option<usize> {
-    let line_of = |key: &str| text.lines().position(|line| line.split_once('=').is_some_and(|(set, _)| set.trim() == key));
+    let line_of =
+        |key: &str| text.lines().position(|line| line.split_once('=').is_some_and(|(set, _)| set.trim() == key));
     message.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').find_map(line_of).map(|index| index + 1)
 }
 
@@ -156,7 +160,10 @@ mod tests {
             ("world = \"a\"\nusrname = \"Ada\"", "line 2: there is no setting \"usrname\". Did you mean username?"),
             ("\n[model]\napi_key = \"sk-secret\"", "line 3: there is no setting \"api_key\". Set ECHO_LOOP_API_KEY"),
             ("owners = \"Sam\"", "line 1: invalid type: string \"Sam\", expected a list such as [\"Sam\"]"),
-            ("\n\naccount = \"microsft\"", "line 3: \"microsft\" is not one of offline, microsoft. Did you mean microsoft?"),
+            (
+                "\n\naccount = \"microsft\"",
+                "line 3: \"microsft\" is not one of offline, microsoft. Did you mean microsoft?",
+            ),
             ("\nusername = \"My Bot\"", "line 2: "),
             ("\nworld = \"\"", "line 2: world"),
             ("server = localhost", "line 1: "),

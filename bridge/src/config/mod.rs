@@ -105,7 +105,11 @@ impl Config {
     }
 
     /// The file's new text, the settings that it holds, and those in force once the flags beat it.
-    pub(crate) fn edited(paths: &Paths, flags: &Flags, changes: &Map<String, Value>) -> anyhow::Result<(String, Self, Self)> {
+    pub(crate) fn edited(
+        paths: &Paths,
+        flags: &Flags,
+        changes: &Map<String, Value>,
+    ) -> anyhow::Result<(String, Self, Self)> {
         let (text, saved) = file::edited(paths, changes)?;
         Ok((text, saved.clone(), saved.with_flags(flags)?))
     }
@@ -114,7 +118,8 @@ impl Config {
         let flags = flags.clone();
         self.server = flags.server.or(flags.host).unwrap_or(self.server);
         if let Some(port) = flags.port {
-            self.server = ServerAddress::new(self.server.host(), port).map_err(|problem| anyhow!("--port: {problem}"))?;
+            self.server =
+                ServerAddress::new(self.server.host(), port).map_err(|problem| anyhow!("--port: {problem}"))?;
         }
         if let Some(username) = flags.username {
             // It picks one of the listed bots, or names the only one.
@@ -131,6 +136,7 @@ impl Config {
         self.model.model = flags.llm_model.or(self.model.model);
         self.model.api = flags.llm_api.or(self.model.api);
         self.memory.embeddings = flags.embeddings.unwrap_or(self.memory.embeddings);
+        self.mcp.compat = flags.compat.or(self.mcp.compat);
         self.viaproxy = flags.viaproxy.or(self.viaproxy);
         self.validate().map_err(|problem| anyhow!(problem))?;
         Ok(self)
@@ -138,7 +144,8 @@ impl Config {
 
     /// These settings, with those of `new` that can change while the bots play.
     pub(crate) fn with_live_settings_of(&self, new: &Self) -> Self {
-        let accounts = |config: &Self| config.profiles().into_iter().map(|bot| (bot.username, bot.account)).collect::<Vec<_>>();
+        let accounts =
+            |config: &Self| config.profiles().into_iter().map(|bot| (bot.username, bot.account)).collect::<Vec<_>>();
         let old = self.clone();
         Self {
             bots: if accounts(self) == accounts(new) { new.bots.clone() } else { old.bots },
@@ -159,9 +166,10 @@ impl Config {
     pub(crate) fn differences(&self, other: &Self) -> Vec<String> {
         fn compare(key: &str, ours: &Value, theirs: &Value) -> Vec<String> {
             match (ours, theirs) {
-                (Value::Object(fields), Value::Object(_)) => {
-                    fields.iter().flat_map(|(name, field)| compare(&format!("{key}.{name}"), field, &theirs[name])).collect()
-                }
+                (Value::Object(fields), Value::Object(_)) => fields
+                    .iter()
+                    .flat_map(|(name, field)| compare(&format!("{key}.{name}"), field, &theirs[name]))
+                    .collect(),
                 _ => (ours != theirs).then(|| key.trim_start_matches('.').to_owned()).into_iter().collect(),
             }
         }
@@ -170,7 +178,14 @@ impl Config {
 
     /// Every bot, in the config's order. There is always one.
     pub(crate) fn profiles(&self) -> Vec<Profile> {
-        let only = BotConfig { username: self.username.clone(), account: None, persona: None, owners: None, friends: None, model: None };
+        let only = BotConfig {
+            username: self.username.clone(),
+            account: None,
+            persona: None,
+            owners: None,
+            friends: None,
+            model: None,
+        };
         let bots = if self.bots.is_empty() { vec![only] } else { self.bots.clone() };
         let profile = |bot: BotConfig| Profile {
             username: bot.username,
@@ -200,7 +215,9 @@ impl Config {
             }
             for (key, players) in [("owners", &profile.owners), ("friends", &profile.friends)] {
                 if let Some(wrong) = players.iter().find(|name| name.trim().is_empty() || name.contains(',')) {
-                    return Err(format!("{key} holds \"{wrong}\", which is not one player. Give each name or UUID by itself."));
+                    return Err(format!(
+                        "{key} holds \"{wrong}\", which is not one player. Give each name or UUID by itself."
+                    ));
                 }
             }
             profile.agent.validate()?;

@@ -13,8 +13,18 @@ macro_rules! files {
 
 pub(crate) fn pages() -> Router {
     let files = files![
-        "index.html", "style.css", "icon.svg", "main.js", "api.js", "dom.js", "chat.js", "log.js", "now.js", "map.js",
-        "memory.js", "settings.js"
+        "index.html",
+        "style.css",
+        "icon.svg",
+        "main.js",
+        "api.js",
+        "dom.js",
+        "chat.js",
+        "log.js",
+        "now.js",
+        "map.js",
+        "memory.js",
+        "settings.js"
     ];
     files.into_iter().fold(Router::new(), |router, (name, contents)| {
         let kind = match name.rsplit('.').next() {

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use echo_tools::{Call, Caller, ErrorKind, Event, EventLog, Halt, NoInput, Registry, Role, Spec, Surface, Tool, ToolError};
+use echo_tools::{
+    Call, Caller, ErrorKind, Event, EventLog, Halt, NoInput, Registry, Role, Spec, Surface, Tool, ToolError,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -28,16 +30,18 @@ fn registry() -> Registry {
             std::future::pending::<Result<Value, ToolError>>().await
         }),
         Tool::new(Spec::acting("step", "").only(&[Surface::Script]), (), |(), _, _: NoInput| async { Ok(json!({})) }),
-        Tool::new(Spec::acting("script", ""), registry.clone(), |registry: Registry, call: Call, _: NoInput| async move {
-            let step = || registry.call("step", json!({}), call.nested(Surface::Script));
-            tokio::try_join!(step(), step()).map(|_| json!({ "steps": 2 }))
-        }),
+        Tool::new(
+            Spec::acting("script", ""),
+            registry.clone(),
+            |registry: Registry, call: Call, _: NoInput| async move {
+                let step = || registry.call("step", json!({}), call.nested(Surface::Script));
+                tokio::try_join!(step(), step()).map(|_| json!({ "steps": 2 }))
+            },
+        ),
         Tool::new(Spec::writing("burn", ""), (), |(), call: Call, _: NoInput| async move {
             call.confirm("burn it").await.map(|()| json!({}))
         }),
-        Tool::new(Spec::reading("fault", ""), (), |(), _, _: NoInput| async {
-            Ok(Vec::<Value>::new().remove(0))
-        }),
+        Tool::new(Spec::reading("fault", ""), (), |(), _, _: NoInput| async { Ok(Vec::<Value>::new().remove(0)) }),
     ]);
     registry
 }

@@ -1,0 +1,187 @@
+//! Endurance: players, jobs, scripts and MCP calls, while the server, the socket, the bot and the model fail.
+
+use std::{
+    cell::{Cell, RefCell},
+    time::{Duration, Instant},
+};
+
+use fastrand::Rng;
+use rmcp::{
+    ServiceExt,
+    model::CallToolRequestParams,
+    transport::{StreamableHttpClientTransport, streamable_http_client::StreamableHttpClientTransportConfig},
+};
+use serde_json::{Value, json};
+
+use crate::{
+    app::{App, Home, TOKEN},
+    model::{Reply, Request, ScriptedModel},
+    world::{PracticeWorld, WorldOptions, until},
+};
+
+const PLAYERS: [&str; 3] = ["Sam", "Alex", "Kim"];
+const CONFIG: &str = "friends = [\"Alex\"]\n[model]\nsilence_seconds = 2\nretries = 1\n[game]\nwatchdog_seconds = 8\n\
+                      [limits]\ndaily_calls = 1000000\ndaily_tokens = 100000000000\nexchanges = 1000000\n";
+/// Any one call must answer within this, whatever else is failing.
+const STUCK: Duration = Duration::from_secs(150);
+
+#[derive(Clone, Copy, Debug)]
+enum Fault {
+    ServerRestart,
+    SilentSocket,
+    Death,
+    OtherDimension,
+}
+
+const FAULTS: [Fault; 4] = [Fault::ServerRestart, Fault::SilentSocket, Fault::Death, Fault::OtherDimension];
+pub const FAULT_KINDS: usize = FAULTS.len();
+
+#[derive(Debug, Default)]
+pub struct Endured {
+    pub faults: usize,
+    pub chat_lines: usize,
+    pub model_calls: usize,
+    pub mcp_calls: usize,
+    pub jobs_done: usize,
+    pub scripts_done: usize,
+    /// Acknowledged, and all found again after a restart.
+    pub facts: usize,
+    /// Resident memory in MiB after each fault. Empty where there is no `/proc`.
+    pub memory: Vec<f64>,
+}
+
+/// Runs whole rounds of every fault until `length` has passed. Panics on an exit, a stuck job or a lost fact.
+pub async fn soak(length: Duration, seed: u64) -> Endured {
+    let puppets = PLAYERS.map(String::from).into();
+    let mut world = PracticeWorld::start(WorldOptions { puppets, ..WorldOptions::default() }).await;
+    let (home, model, mut dice) = (Home::new(), ScriptedModel::start([]).await, Rng::with_seed(seed));
+    let mut model_dice = dice.fork();
+    model.otherwise(move |request| unreliable_reply(request, &mut model_dice));
+    home.write_config(CONFIG);
+    let mut app = home.run(world.port(), &[&["--owner", "Sam"][..], &model.flags()].concat()).await;
+    app.online().await;
+
+    let (endured, is_over, started) = (RefCell::new(Endured::default()), Cell::new(false), Instant::now());
+    let client = drive_over_mcp(&app, dice.fork(), &endured, &is_over);
+    let players = async {
+        while started.elapsed() < length || endured.borrow().faults == 0 {
+            let mut round = FAULTS;
+            dice.shuffle(&mut round);
+            for fault in round {
+                let lines = if length.is_zero() { 4 } else { 20 };
+                chat(&world, &mut dice, lines).await;
+                inflict(fault, &mut world, &app).await;
+                let mut endured = endured.borrow_mut();
+                endured.faults += 1;
+                endured.chat_lines += lines;
+                endured.memory.extend(resident_mib(app.pid()));
+            }
+        }
+        is_over.set(true);
+    };
+    let (facts, ()) = tokio::join!(client, players);
+
+    until("every turn and job has ended by itself", async || {
+        let bot = app.api("state", json!({})).await.unwrap()["bots"][0].take();
+        bot["mind"]["turns"] == json!([]) && bot["mind"]["queued"] == 0 && bot["job"]["standing"] != false
+    })
+    .await;
+    app.tool("move_to", json!({ "x": 6, "y": 64, "z": -6 })).await.expect("the body still works");
+    assert!(!app.log().contains("panicked") && app.is_running());
+    home.stdout(&["stop"]).await;
+    assert!(app.exit().await);
+    let stored = home.stdout(&["memory", "export", "--embeddings", "none"]).await;
+    let lost: Vec<_> = facts.iter().filter(|fact| !stored.contains(*fact)).collect();
+    assert!(lost.is_empty(), "lost {lost:?}");
+    Endured { facts: facts.len(), model_calls: model.requests().len(), ..endured.into_inner() }
+}
+
+async fn inflict(fault: Fault, world: &mut PracticeWorld, app: &App) {
+    let cursor = app.tool("events", json!({})).await.unwrap()["cursor"].take();
+    match fault {
+        Fault::ServerRestart => world.restart().await,
+        Fault::SilentSocket => world.configure(json!({ "silent": "existing" })).await,
+        Fault::Death => world.kill("Echo").await,
+        Fault::OtherDimension => {
+            world.change_dimension("Echo", "the_nether").await;
+            tokio::time::sleep(Duration::from_secs(1)).await;
+            world.change_dimension("Echo", "overworld").await;
+        }
+    }
+    until(&format!("the bot is back after {fault:?}"), async || {
+        let page = app.tool("events", json!({ "after": cursor })).await.unwrap();
+        page["events"].as_array().unwrap().iter().any(|event| event["type"] == "spawn")
+    })
+    .await;
+    app.online().await;
+    world.configure(json!({ "silent": false })).await;
+    world.tree([-6, 64, 6], "oak", 5).await;
+}
+
+async fn chat(world: &PracticeWorld, dice: &mut Rng, lines: usize) {
+    const LINES: [&str; 8] = [
+        "Echo, what do you see?",
+        "Echo, tell me about the river",
+        "Echo, walk about a bit",
+        "Echo, come",
+        "Echo, collect 1 oak log",
+        "Echo, status",
+        "nice day",
+        "Echo，你在哪里",
+    ];
+    for _ in 0..lines {
+        world.say(PLAYERS[dice.usize(..PLAYERS.len())], LINES[dice.usize(..LINES.len())]).await;
+        tokio::time::sleep(Duration::from_millis(dice.u64(400..1400))).await;
+    }
+}
+
+fn somewhere(dice: &mut Rng) -> Value {
+    json!({ "x": dice.i32(-4..5), "y": 64, "z": dice.i32(-5..3) })
+}
+
+fn unreliable_reply(request: &Request, dice: &mut Rng) -> Reply {
+    match dice.u8(..16) {
+        0 => Reply::hang(),
+        1 => Reply::status(503, "overloaded"),
+        2 => Reply::rubbish(dice.u64(..)),
+        3 => Reply::call("move_to", somewhere(dice)).cut_off(),
+        4 => Reply::text("Half of an ans").broken(),
+        _ if request.follows_tools() => Reply::text("Done."),
+        5..=7 => Reply::call("move_to", somewhere(dice)),
+        8 => Reply::call("run_script", json!({ "code": "return bot.entity.position.y" })),
+        9 => Reply::call("look_around", json!({})),
+        _ => Reply::text("All is well."),
+    }
+}
+
+/// Returns the facts that were acknowledged.
+async fn drive_over_mcp(app: &App, mut dice: Rng, endured: &RefCell<Endured>, is_over: &Cell<bool>) -> Vec<String> {
+    let address = StreamableHttpClientTransportConfig::with_uri(format!("{}/mcp", app.url)).auth_header(TOKEN);
+    let client = ().serve(StreamableHttpClientTransport::from_config(address)).await.unwrap();
+    let succeeds = async |name: &'static str, arguments: Value| {
+        let request = CallToolRequestParams::new(name).with_arguments(arguments.as_object().unwrap().clone());
+        let answer = tokio::time::timeout(STUCK, client.call_tool(request)).await;
+        endured.borrow_mut().mcp_calls += 1;
+        answer.unwrap_or_else(|_| panic!("{name} is stuck")).unwrap().is_error != Some(true)
+    };
+    let mut facts = Vec::new();
+    while !is_over.get() {
+        let fact = [(); 4].map(|()| (0..7).map(|_| dice.lowercase()).collect::<String>()).join(" ");
+        assert!(succeeds("remember", json!({ "text": fact })).await, "memory works whatever the game does");
+        assert!(succeeds("recall", json!({ "query": fact })).await);
+        facts.push(fact);
+        let moved = succeeds("move_to", somewhere(&mut dice)).await;
+        let ran = succeeds("run_script", json!({ "code": "await bot.waitForTicks(2); return bot.health" })).await;
+        endured.borrow_mut().jobs_done += usize::from(moved);
+        endured.borrow_mut().scripts_done += usize::from(ran);
+        tokio::time::sleep(Duration::from_millis(dice.u64(1000..3000))).await;
+    }
+    facts
+}
+
+fn resident_mib(pid: u32) -> Option<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
+    let kib: f64 =
+        status.lines().find_map(|line| line.strip_prefix("VmRSS:"))?.trim().trim_end_matches(" kB").parse().ok()?;
+    Some(kib / 1024.0)
+}

@@ -56,6 +56,10 @@ pub enum Happening {
         by: String,
         goal: String,
     },
+    /// What the model was shown of the world, and at the start its memories and recent talk.
+    Observed {
+        text: String,
+    },
     /// A message joined the turn.
     Steered {
         text: String,

@@ -240,7 +240,9 @@ impl Turn {
         let mut extras = serde_json::Map::new();
         if slots.iter().any(Slot::is_work) {
             let changes = self.changes().map(|changes| format!(" Since the request: {changes}."));
-            extras.insert("now".into(), (self.observation() + &changes.unwrap_or_default()).into());
+            let now = self.observation() + &changes.unwrap_or_default();
+            self.emit(Happening::Observed { text: now.clone() });
+            extras.insert("now".into(), now.into());
         }
         let news = self.core.talk.lock().notes_after(&mut self.notes_cursor);
         if !news.is_empty() && !self.is_fresh() {

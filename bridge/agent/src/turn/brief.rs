@@ -6,7 +6,7 @@ use echo_tools::{Origin, Recalled, Surface};
 
 use super::{Context, Ending, Turn};
 use crate::{
-    Model,
+    Happening, Model,
     model::BYTES_PER_TOKEN,
     observe,
     talk::cost,
@@ -47,7 +47,9 @@ impl Turn {
         drop(talk);
         lines.retain(|line| !self.is_danger || !self.asked.contains(line));
 
-        context.open([section("Memories", &memories), section("Recently", &lines), essentials].concat());
+        let briefing = [section("Memories", &memories), section("Recently", &lines), essentials].concat();
+        self.emit(Happening::Observed { text: briefing.clone() });
+        context.open(briefing);
         self.asked.iter().for_each(|text| self.remember_heard(text));
         Ok(context)
     }

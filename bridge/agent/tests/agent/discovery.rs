@@ -1,0 +1,104 @@
+//! Finding and checking a model, against stand-in servers on ports of their own.
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
+};
+
+use axum::{
+    Json, Router,
+    http::StatusCode,
+    routing::{MethodRouter, any, post},
+};
+use echo_agent::{Model, ModelConfig};
+use echo_tests::model::ScriptedModel;
+use serde_json::{Value, json};
+
+use crate::rig::Rig;
+
+async fn serve(router: Router) -> String {
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let address = listener.local_addr().unwrap().to_string();
+    tokio::spawn(async { axum::serve(listener, router).await.unwrap() });
+    address
+}
+
+fn gives(body: Value) -> MethodRouter {
+    any(async || Json(body))
+}
+
+fn at(url: &str, model: &str) -> ModelConfig {
+    ModelConfig { url: Some(url.into()), model: Some(model.into()), ..ModelConfig::default() }
+}
+
+async fn check(url: &str, model: &str) -> Result<String, String> {
+    Model::new(at(url, model), None).unwrap().check().await
+}
+
+/// An Ollama that has loaded nothing yet.
+async fn ollama(context: u32) -> String {
+    let (loaded, names) = (Arc::new(AtomicBool::new(false)), ["nomic-embed-text:latest", "gemma:2b", "qwen3:latest"]);
+    let show = async |Json(asked): Json<Value>| match asked["model"].as_str().unwrap() {
+        "qwen3:latest" => Json(json!({ "capabilities": ["completion", "tools"] })),
+        "gemma:2b" => Json(json!({ "capabilities": ["completion"] })),
+        _ => Json(json!({ "capabilities": ["embedding"] })),
+    };
+    let is_loaded = loaded.clone();
+    let running = async move || {
+        let model =
+            is_loaded.load(Ordering::Relaxed).then(|| json!({ "name": "qwen3:latest", "context_length": context }));
+        Json(json!({ "models": Vec::from_iter(model) }))
+    };
+    let load = async move || Json(json!({ "done": !loaded.swap(true, Ordering::Relaxed) }));
+    let router = Router::new()
+        .route("/v1/models", gives(json!({ "data": names.map(|id| json!({ "id": id })) })))
+        .route("/api/show", post(show))
+        .route("/api/ps", any(running))
+        .route("/api/generate", post(load));
+    serve(router).await
+}
+
+async fn discover(ollama: &str) -> Option<Model> {
+    Model::discover(&ModelConfig::default(), |name| (name == "OLLAMA_HOST").then(|| ollama.into())).await.unwrap()
+}
+
+#[tokio::test]
+async fn ollama_gives_its_model_that_can_call_tools() {
+    let model = discover(&ollama(32_768).await).await.unwrap();
+    assert!(model.check().await.unwrap().starts_with("qwen3:latest at http://127.0.0.1"));
+    assert!(discover(&serve(Router::new()).await).await.is_none());
+}
+
+#[tokio::test]
+async fn a_context_that_is_too_small_is_spotted_with_its_remedy() {
+    let error = check(&ollama(4096).await, "qwen3").await.unwrap_err();
+    assert!(error.contains("4096 tokens is too small") && error.contains("OLLAMA_CONTEXT_LENGTH"), "{error}");
+    assert!(check(&ollama(16_384).await, "qwen3").await.unwrap().contains("context_tokens = 16384"));
+
+    let llama = Router::new()
+        .route("/v1/models", gives(json!({ "data": [{ "id": "file.gguf" }] })))
+        .route("/props", gives(json!({ "default_generation_settings": { "n_ctx": 2048 } })));
+    assert!(check(&serve(llama).await, "any").await.unwrap_err().contains("--ctx-size"));
+    let vllm = Router::new().route("/v1/models", gives(json!({ "data": [{ "id": "m", "max_model_len": 2048 }] })));
+    assert!(check(&serve(vllm).await, "m").await.unwrap_err().contains("2048 tokens is too small"));
+}
+
+#[tokio::test]
+async fn a_wrong_name_or_key_is_named() {
+    assert!(check(&ollama(32_768).await, "gemma2b").await.unwrap_err().contains("Did you mean gemma:2b"));
+    let locked = Router::new().fallback(async || StatusCode::UNAUTHORIZED);
+    assert!(check(&serve(locked).await, "m").await.unwrap_err().contains("API key"));
+}
+
+#[tokio::test]
+async fn a_url_works_with_or_without_its_v1() {
+    let server = ScriptedModel::start([]).await;
+    let bare = server.url().trim_end_matches("/v1");
+    for end in ["", "/", "/v1", "/v1/", "/v1/chat/completions", "/chat/completions"] {
+        let rig = Rig::with(at(&format!("{bare}{end}"), "scripted"), []).await;
+        assert_eq!(rig.ask("hi").await.text, "OK.", "{end}");
+    }
+    let unversioned = serve(Router::new().route("/models", gives(json!({ "data": [{ "id": "only" }] })))).await;
+    let unnamed = ModelConfig { model: None, ..at(&format!("{unversioned}/v1"), "") };
+    assert!(Model::discover(&unnamed, |_| None).await.unwrap().unwrap().to_string().starts_with("only at"));
+}

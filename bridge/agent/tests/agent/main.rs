@@ -1,0 +1,10 @@
+//! The loop, through its public interface, a real registry and a model server over HTTP.
+
+mod apis;
+mod context;
+mod discovery;
+mod jobs;
+mod limits;
+mod llama;
+mod rig;
+mod steering;

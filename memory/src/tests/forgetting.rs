@@ -1,5 +1,7 @@
 //! What is forgotten is gone from every version, even for someone who holds the key.
 
+use std::iter::once_with;
+
 use echo_tools::{Memory, Places};
 
 use super::*;
@@ -10,7 +12,9 @@ async fn a_forgotten_row_leaves_every_file_and_the_index() {
     let home = Home::new();
     let store = home.open().await;
     // One row in a hundred is below the share at which Lance would rewrite a file by itself.
-    store.import((0..100).map(|row| fact(format!("note {row}"))).chain([fact("zebra secret")]).collect()).await;
+    store
+        .import((0..100).map(|row| fact(format!("note {row}"))).chain(once_with(|| fact("zebra secret"))).collect())
+        .await;
     assert_eq!(store.find("zebra").await, ["zebra secret"]);
     assert!(store.disk_holds("zebra").await);
 

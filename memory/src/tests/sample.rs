@@ -22,14 +22,3 @@ async fn a_store_of_format_1_opens_anywhere_and_takes_writes() {
     store.handle(Request::Forget { id: "row4".into() }).await.unwrap();
     assert_eq!(store.all().await.len(), 5);
 }
-
-#[tokio::test]
-#[ignore]
-async fn make_sample() {
-    let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("data/format-1");
-    let config = embedding::Endpoint::start().await.config("letters");
-    let store = Store::open(&sample, KeySource::passphrase("sample"), config, &sample).await.unwrap();
-    store.import(transfer::varied_rows()).await;
-    store.state("Echo").save("goal", Some(json!({ "version": 1, "text": "dig" }))).await.unwrap();
-    store.close().await;
-}

@@ -29,8 +29,8 @@ async fn the_sealed_store_passes_object_stores_integration_suite() {
     suite::rename_and_copy(&store).await;
     suite::copy_if_not_exists(&store).await;
     suite::copy_rename_nonexistent_object(&store).await;
-    suite::put_opts(&store, false).await;
     suite::stream_get(&store).await;
+    suite::put_opts(&store, false).await;
     suite::put_get_attributes(&store).await;
 }
 

@@ -99,7 +99,10 @@ async fn run(
     }
 }
 
-async fn report(mut progress: watch::Receiver<Progress>, context: &RequestContext<RoleServer>) -> std::convert::Infallible {
+async fn report(
+    mut progress: watch::Receiver<Progress>,
+    context: &RequestContext<RoleServer>,
+) -> std::convert::Infallible {
     if let Some(token) = context.meta.get_progress_token() {
         let mut sent = -1.0;
         while !matches!(tokio::time::timeout(HEARTBEAT, progress.changed()).await, Ok(Err(_))) {

@@ -36,7 +36,9 @@ impl Client {
             }
             Self::ClaudeCode => "Run this command. It adds the server for all of your projects.",
             Self::Cursor => "Merge this into ~/.cursor/mcp.json, or into a project's .cursor/mcp.json.",
-            Self::VsCode => "Merge this into .vscode/mcp.json, or into the file that \"MCP: Open User Configuration\" opens.",
+            Self::VsCode => {
+                "Merge this into .vscode/mcp.json, or into the file that \"MCP: Open User Configuration\" opens."
+            }
             Self::Codex => "Add this to ~/.codex/config.toml.",
         }
     }
@@ -82,7 +84,8 @@ pub fn client_config(client: Client, launch: &Launch) -> String {
 
 fn claude_code_command(launch: &Launch) -> String {
     // `--env` takes any number of values, so the name must come before it.
-    let env: String = launch.env.iter().map(|(name, value)| format!(" --env {}", quoted(&format!("{name}={value}")))).collect();
+    let env: String =
+        launch.env.iter().map(|(name, value)| format!(" --env {}", quoted(&format!("{name}={value}")))).collect();
     let command: Vec<_> = [&launch.command].into_iter().chain(&launch.args).map(|word| quoted(word)).collect();
     format!("claude mcp add --transport stdio --scope user {SERVER_NAME}{env} -- {}", command.join(" "))
 }
@@ -119,14 +122,20 @@ mod tests {
 
     fn config(client: &str) -> String {
         let args = vec!["mcp".into(), "--data-dir".into(), AWKWARD.into()];
-        client_config(client.parse().unwrap(), &Launch { command: "/opt/echo-loop".into(), args, env: vec![("KEY".into(), "a b".into())] })
+        client_config(
+            client.parse().unwrap(),
+            &Launch { command: "/opt/echo-loop".into(), args, env: vec![("KEY".into(), "a b".into())] },
+        )
     }
 
     #[test]
     fn json_clients_get_their_own_top_level_key() {
         for (client, key) in [("Claude Desktop", "mcpServers"), ("cursor", "mcpServers"), ("vs-code", "servers")] {
             let server = &serde_json::from_str::<Value>(&config(client)).unwrap()[key]["echo-loop"];
-            assert_eq!([&server["command"], &server["args"][2], &server["env"]["KEY"]], ["/opt/echo-loop", AWKWARD, "a b"]);
+            assert_eq!(
+                [&server["command"], &server["args"][2], &server["env"]["KEY"]],
+                ["/opt/echo-loop", AWKWARD, "a b"]
+            );
         }
     }
 

@@ -226,7 +226,8 @@ mod tests {
     #[test]
     fn an_empty_token_matches_nothing() {
         let access = |value| {
-            guard("127.0.0.1:1").access(&HeaderMap::from_iter([(header::AUTHORIZATION, HeaderValue::from_static(value))]))
+            guard("127.0.0.1:1")
+                .access(&HeaderMap::from_iter([(header::AUTHORIZATION, HeaderValue::from_static(value))]))
         };
         assert_eq!(access("bearer  full"), Some(Access::Full));
         assert_eq!([access("Bearer "), access("Basic full"), access("Bearer ful")], [None; 3]);

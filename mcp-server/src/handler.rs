@@ -95,7 +95,11 @@ impl ServerHandler for Handler {
         Ok(ListResourceTemplatesResult::with_all_items(resources::templates()))
     }
 
-    async fn read_resource(&self, request: ReadResourceRequestParams, _: Context) -> Result<ReadResourceResponse, ErrorData> {
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        _: Context,
+    ) -> Result<ReadResourceResponse, ErrorData> {
         let _permit = self.team.limit.enter().map_err(|busy| ErrorData::internal_error(busy.message, None))?;
         Ok(ReadResourceResult::new(vec![Address::parse(&self.team, &request.uri)?.read().await?]).into())
     }
@@ -159,7 +163,8 @@ impl ServerHandler for Handler {
     async fn set_level(&self, request: rmcp::model::SetLevelRequestParams, context: Context) -> Result<(), ErrorData> {
         let feeds = self.team.bots.iter().map(|bot| {
             let log = bot.registry.events();
-            let feed = logging::forward(bot.name.clone(), log.clone(), log.cursor(), request.level, context.peer.clone());
+            let feed =
+                logging::forward(bot.name.clone(), log.clone(), log.cursor(), request.level, context.peer.clone());
             AbortOnDropHandle::new(tokio::spawn(feed))
         });
         *self.log_feeds.lock() = feeds.collect();

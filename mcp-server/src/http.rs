@@ -39,7 +39,11 @@ const SESSION_IDLE: Duration = Duration::from_secs(3600);
 
 /// Serves `/mcp` for these bots, of which the first is the default. Put it behind [`Guard::protect`](crate::Guard::protect):
 /// a request that no guard has vouched for is read-only. `shutdown` ends every stream and job.
-pub fn router(bots: Vec<(String, Registry, Arc<dyn World>)>, config: &McpConfig, shutdown: CancellationToken) -> Router {
+pub fn router(
+    bots: Vec<(String, Registry, Arc<dyn World>)>,
+    config: &McpConfig,
+    shutdown: CancellationToken,
+) -> Router {
     let team = Arc::new(Team::new(bots, config, |limit| Jobs::new(limit, shutdown.clone())));
     let mut sessions = LocalSessionManager::default();
     sessions.session_config.keep_alive = Some(SESSION_IDLE);
@@ -49,8 +53,11 @@ pub fn router(bots: Vec<(String, Registry, Arc<dyn World>)>, config: &McpConfig,
         .with_max_request_body_bytes(config.max_body_bytes)
         .with_cancellation_token(shutdown.child_token());
     let state = (team.clone(), shutdown.clone());
-    let service =
-        StreamableHttpService::new(move || Ok(Handler::new(team.clone(), None, shutdown.clone())), sessions.into(), settings);
+    let service = StreamableHttpService::new(
+        move || Ok(Handler::new(team.clone(), None, shutdown.clone())),
+        sessions.into(),
+        settings,
+    );
     Router::new()
         .route_service("/mcp", service.clone())
         .route_service("/mcp/", service)

@@ -123,7 +123,8 @@ async fn start_job((jobs, registry): (Jobs, Registry), call: Call, input: Start)
     let permit = jobs.limit.enter()?;
     let id = format!("job-{:08x}", uuid::Uuid::new_v4().as_fields().0);
     let tool = input.tool.clone();
-    let report = Report { job: id, tool, state: State::Running, progress: None, result: None, error: None, failure: None };
+    let report =
+        Report { job: id, tool, state: State::Running, progress: None, result: None, error: None, failure: None };
     let job = Job { halt: Halt::new(), report: watch::Sender::new(report) };
     let updates = job.report.clone();
     let detached = Call::new(call.caller().clone(), Surface::Mcp)

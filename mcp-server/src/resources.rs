@@ -17,7 +17,6 @@ use crate::{
 
 const SCHEME: &str = "echo-loop://";
 const JSON: &str = "application/json";
-const MARKDOWN: &str = "text/markdown";
 const SCRIPT_API: &str = "script-api";
 const LISTED_ROWS: usize = 100;
 /// A watched resource is read again after any event, but not more or less often than these.
@@ -37,12 +36,13 @@ const LISTED: [(&str, &str); 9] = [
 ];
 
 fn mime_type(path: &str) -> &'static str {
-    if path == SCRIPT_API { MARKDOWN } else { JSON }
+    if path == SCRIPT_API { "text/plain" } else { JSON }
 }
 
 /// The first bot's resources have plain addresses, and the others' end in `?bot=NAME`.
 pub(crate) fn list(team: &Team) -> Vec<Resource> {
-    let suffixes = team.bots.iter().enumerate().map(|(i, bot)| if i == 0 { String::new() } else { format!("?bot={}", bot.name) });
+    let suffixes =
+        team.bots.iter().enumerate().map(|(i, bot)| if i == 0 { String::new() } else { format!("?bot={}", bot.name) });
     let all = suffixes.flat_map(|suffix| {
         LISTED.map(|(path, description)| {
             Resource::new(format!("{SCHEME}{path}{suffix}"), format!("{path}{suffix}"))
@@ -97,8 +97,7 @@ impl<'a> Address<'a> {
             (tool, _) => (tool, json!({})),
         };
         let value = self.bot.registry.call(tool, arguments, new_call(Access::ReadOnly)).await?;
-        let page = value.as_object().filter(|_| self.path == SCRIPT_API).and_then(|fields| fields.values().find_map(Value::as_str));
-        Ok(page.map_or_else(|| value.to_string(), str::to_owned))
+        Ok(value["text"].as_str().filter(|_| self.path == SCRIPT_API).map_or_else(|| value.to_string(), str::to_owned))
     }
 
     /// Starts watching from the resource's present content.

@@ -67,7 +67,9 @@ impl Conversation {
         match method {
             "initialize" => self.standing = vec![json!({ "jsonrpc": "2.0", "method": "notifications/initialized" })],
             "logging/setLevel" => self.standing.retain(|earlier| earlier["method"] != method),
-            "resources/subscribe" | "resources/unsubscribe" => self.standing.retain(|earlier| earlier["params"]["uri"] != *uri),
+            "resources/subscribe" | "resources/unsubscribe" => {
+                self.standing.retain(|earlier| earlier["params"]["uri"] != *uri)
+            }
             _ => return,
         }
         match method {
@@ -141,7 +143,7 @@ mod tests {
                     conversation.sent(message);
                     prop_assert_eq!(conversation.abandon().len(), usize::from(is_request));
                 }
-                Ok(None) => prop_assert!(line.trim_start_matches('\u{feff}').trim().is_empty()),
+                Ok(None) => prop_assert_eq!(line.trim_start_matches('\u{feff}').trim(), ""),
                 Err(refusal) => prop_assert!(refusal["jsonrpc"] == "2.0" && refusal["error"]["code"].is_i64()),
             }
         }

@@ -100,7 +100,10 @@ impl<W: AsyncWrite + Unpin> Relay<W> {
             }
             Some(tunnel) => {
                 let limit = tunnel.limit;
-                (ErrorCode::INVALID_REQUEST, format!("The message is over {limit} bytes. Send less, or raise mcp.max_body_bytes."))
+                (
+                    ErrorCode::INVALID_REQUEST,
+                    format!("The message is over {limit} bytes. Send less, or raise mcp.max_body_bytes."),
+                )
             }
             None => (ErrorCode::INTERNAL_ERROR, self.problem.clone().unwrap_or_default()),
         };

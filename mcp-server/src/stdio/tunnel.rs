@@ -28,15 +28,18 @@ impl Tunnel {
             format!("Could not attach to echo-loop at {}: {cause}. Run `echo-loop stop`, then try again.", resident.url)
         };
         // The resident is on this machine, so the request needs no proxy and no certificates.
-        let client = reqwest::Client::builder().no_proxy().tls_certs_only([]).build().map_err(|error| failed(&error))?;
+        let client =
+            reqwest::Client::builder().no_proxy().tls_certs_only([]).build().map_err(|error| failed(&error))?;
         let (requests, body) = mpsc::unbounded();
         let query = compat.map(|mode| format!("?compat={mode}")).unwrap_or_default();
         let request = client
             .post(format!("{}{TUNNEL_PATH}{query}", resident.url.trim_end_matches('/')))
             .bearer_auth(&resident.token)
             .body(reqwest::Body::wrap_stream(body));
-        let response = tokio::time::timeout(PATIENCE, request.send()).await.map_err(|_| failed(&"it does not answer"))?;
-        let response = response.and_then(reqwest::Response::error_for_status).map_err(|error| failed(&error.without_url()))?;
+        let response =
+            tokio::time::timeout(PATIENCE, request.send()).await.map_err(|_| failed(&"it does not answer"))?;
+        let response =
+            response.and_then(reqwest::Response::error_for_status).map_err(|error| failed(&error.without_url()))?;
         let limit = response.headers().get(LIMIT_HEADER).and_then(|limit| limit.to_str().ok()?.parse().ok());
         let limit = limit.ok_or_else(|| failed(&"another program answered"))?;
         let replies: Pin<Box<dyn AsyncBufRead + Send>> =

@@ -12,7 +12,11 @@ pub(super) fn tools(bot: &Adapter) -> Vec<Tool> {
     vec![
         Tool::new(Spec::reading("list-recipes", "What the inventory is enough to craft."), bot.clone(), list_recipes),
         Tool::new(Spec::reading("get-recipe", "An item's recipes."), bot.clone(), get_recipe),
-        Tool::new(Spec::reading("can-craft", "Whether the inventory is enough to craft an item."), bot.clone(), can_craft),
+        Tool::new(
+            Spec::reading("can-craft", "Whether the inventory is enough to craft an item."),
+            bot.clone(),
+            can_craft,
+        ),
         Tool::new(acting("craft-item", "Craft an item from what the bot carries."), bot.clone(), craft_item),
         Tool::new(acting("smelt-item", smelt), bot.clone(), smelt_item),
     ]
@@ -38,22 +42,35 @@ impl Recipe {
         short.map(|needed| format!("{} x{}", needed.name, needed.count - needed.have)).collect()
     }
 
-    fn describe(&self, number: usize) -> String {
-        let ingredients: Vec<_> = self.ingredients.iter().map(|needed| format!("{} x{}", needed.name, needed.count)).collect();
-        let missing = self.missing();
-        let state = if missing.is_empty() { "craftable".to_owned() } else { format!("missing {}", missing.join(", ")) };
-        format!("{number}. {} (x{}) [{state}]\n   Ingredients: {}\n", self.item, self.count, ingredients.join(", "))
+    fn needed(&self) -> Vec<String> {
+        self.ingredients.iter().map(|needed| format!("{} x{}", needed.name, needed.count)).collect()
+    }
+
+    fn in_brief(&self) -> String {
+        format!("{} (x{})\n   Ingredients: {}", self.item, self.count, self.needed().join(", "))
+    }
+
+    fn in_full(&self) -> String {
+        let short: u32 = self.ingredients.iter().map(|needed| needed.count.saturating_sub(needed.have)).sum();
+        let state = if short == 0 { "craftable".to_owned() } else { format!("missing: {short}") };
+        format!(
+            "Output: {} (x{}) [{state}]\n   Ingredients:\n   - {}",
+            self.item,
+            self.count,
+            self.needed().join("\n   - ")
+        )
     }
 }
 
 /// An item's recipes, the nearest to craftable first; or with no item, all that are craftable.
 async fn recipes(bot: &Adapter, call: &Call, item: Option<&str>) -> Result<Vec<Recipe>, ToolError> {
     let book = bot.run(call, "recipe_book", json!({ "item": item })).await?;
-    Vec::deserialize(&book["recipes"]).map_err(|error| ToolError::failed(format!("Could not read the recipes: {error}.")))
+    Vec::deserialize(&book["recipes"])
+        .map_err(|error| ToolError::failed(format!("Could not read the recipes: {error}.")))
 }
 
-fn numbered(recipes: &[Recipe]) -> String {
-    recipes.iter().zip(1..).map(|(recipe, number)| recipe.describe(number)).collect()
+fn numbered(recipes: &[Recipe], describe: fn(&Recipe) -> String) -> String {
+    recipes.iter().enumerate().map(|(i, recipe)| format!("{}. {}\n\n", i + 1, describe(recipe))).collect()
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -69,7 +86,7 @@ async fn list_recipes(bot: Adapter, call: Call, input: Filter) -> Answer {
     if found.is_empty() {
         return text("No craftable recipes found with current inventory");
     }
-    text(format!("Available craftable recipes ({}):\n\n{}", found.len(), numbered(&found)))
+    text(format!("Found {} craftable recipe(s):\n\n{}", found.len(), numbered(&found, Recipe::in_brief)))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -81,7 +98,7 @@ struct Named {
 async fn get_recipe(bot: Adapter, call: Call, Named { item_name }: Named) -> Answer {
     text(match recipes(&bot, &call, Some(&item_name)).await?.as_slice() {
         [] => format!("No recipes found for {item_name}"),
-        found => format!("Recipe(s) for {item_name}:\n\n{}", numbered(found)),
+        found => format!("Recipe(s) for {item_name}:\n\n{}", numbered(found, Recipe::in_full)),
     })
 }
 
@@ -103,7 +120,8 @@ struct Craft {
 
 async fn craft_item(bot: Adapter, call: Call, input: Craft) -> Answer {
     let (found, times) = (recipes(&bot, &call, Some(&input.output_item)).await?, input.amount.unwrap_or(1));
-    let recipe = found.first().ok_or_else(|| ToolError::failed(format!("No recipe found for {}", input.output_item)))?;
+    let recipe =
+        found.first().ok_or_else(|| ToolError::failed(format!("No recipe found for {}", input.output_item)))?;
     bot.run(&call, "craft", json!({ "item": recipe.item, "count": recipe.count.saturating_mul(times) })).await?;
     text(format!("Successfully crafted {} {times} time(s)", recipe.item))
 }

@@ -36,7 +36,8 @@ async fn list_inventory(bot: Adapter, _: Call, _: NoInput) -> Answer {
     if stacks.is_empty() {
         return text("Inventory is empty");
     }
-    let lines: String = stacks.iter().map(|stack| format!("- {} (x{}) in slot {}\n", stack.name, stack.count, stack.slot)).collect();
+    let lines: String =
+        stacks.iter().map(|stack| format!("- {} (x{}) in slot {}\n", stack.name, stack.count, stack.slot)).collect();
     text(format!("Found {} items in inventory:\n\n{lines}", stacks.len()))
 }
 

@@ -53,7 +53,13 @@ impl Adapter {
         self.registry.call(tool, arguments, call.nested(Surface::Order)).await
     }
 
-    async fn run_within(&self, call: &Call, limit_ms: Option<u64>, tool: &str, arguments: Value) -> Result<Value, ToolError> {
+    async fn run_within(
+        &self,
+        call: &Call,
+        limit_ms: Option<u64>,
+        tool: &str,
+        arguments: Value,
+    ) -> Result<Value, ToolError> {
         let nested = call.nested(Surface::Order).with_deadline(limit_ms.map_or(DEADLINE, Duration::from_millis));
         self.registry.call(tool, arguments, nested).await
     }

@@ -1,0 +1,127 @@
+//! The handle on the game thread and its bots.
+
+use std::{io, net::SocketAddr, sync::Arc, thread};
+
+use azalea::BlockPos;
+use echo_tools::{Places, Registry, State};
+use parking_lot::{Mutex, RwLock};
+use rustc_hash::FxHashMap;
+use tokio::{runtime, sync::watch};
+use tokio_util::sync::CancellationToken;
+
+use crate::{Bot, GameConfig, ServerAddress, Username, net};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Server {
+    pub address: ServerAddress,
+    /// A proxy, such as ViaProxy, to connect to instead.
+    pub via: Option<SocketAddr>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Account {
+    #[default]
+    Offline,
+    /// Uses the tokens that [`microsoft_login`](crate::microsoft_login) left in the bot's state.
+    Microsoft,
+}
+
+pub struct BotSetup {
+    pub username: Username,
+    pub account: Account,
+    /// The answer to a server's `/login` or `/register` prompt.
+    pub login_password: Option<String>,
+    /// Receives the bot's events.
+    pub registry: Registry,
+    pub places: Arc<dyn Places>,
+    pub state: Arc<dyn State>,
+}
+
+/// Keeps its bots online until it is shut down or dropped.
+pub struct Game {
+    team: Arc<Team>,
+    bots: Vec<Bot>,
+    stopped: CancellationToken,
+}
+
+/// What the bots of one game share.
+pub(crate) struct Team {
+    pub(crate) server: watch::Sender<Server>,
+    config: RwLock<Arc<GameConfig>>,
+    /// Actions run here, between the ticks.
+    pub(crate) runtime: runtime::Handle,
+    pub(crate) ticks: watch::Sender<u64>,
+    /// The block that each bot is going for, by the bot's name.
+    pub(crate) claims: Mutex<FxHashMap<String, BlockPos>>,
+    pub(crate) stopping: CancellationToken,
+}
+
+impl Team {
+    pub(crate) fn config(&self) -> Arc<GameConfig> {
+        self.config.read().clone()
+    }
+}
+
+impl Game {
+    /// Returns at once. The bots join in the background, and report to their registries' events.
+    pub fn start(server: Server, config: GameConfig, bots: Vec<BotSetup>) -> io::Result<Self> {
+        let invalid = |problem: String| io::Error::new(io::ErrorKind::InvalidInput, problem);
+        config.validate().map_err(invalid)?;
+        for (index, bot) in bots.iter().enumerate() {
+            if bots[..index].iter().any(|other| other.username.as_str().eq_ignore_ascii_case(bot.username.as_str())) {
+                return Err(invalid(format!("Two bots are named {}. Give each its own name.", bot.username)));
+            }
+        }
+        let runtime = runtime::Builder::new_current_thread().enable_all().thread_name("game-search").build()?;
+        let team = Arc::new(Team {
+            server: watch::Sender::new(server),
+            config: RwLock::new(Arc::new(config)),
+            runtime: runtime.handle().clone(),
+            ticks: watch::Sender::new(0),
+            claims: Mutex::default(),
+            stopping: CancellationToken::new(),
+        });
+        let bots: Vec<_> = bots.into_iter().map(|setup| Bot::new(setup, team.clone())).collect();
+        let stopped = CancellationToken::new();
+        let (shared, driven, ending) = (team.clone(), bots.clone(), stopped.clone().drop_guard());
+        thread::Builder::new().name("game".into()).stack_size(8 << 20).spawn(move || {
+            runtime.block_on(net::run(shared, driven));
+            runtime.shutdown_background();
+            drop(ending);
+        })?;
+        Ok(Self { team, bots, stopped })
+    }
+
+    /// In the order of their set-ups.
+    pub fn bots(&self) -> &[Bot] {
+        &self.bots
+    }
+
+    /// Changes the proxy for later joins. A bot that is waiting to rejoin tries at once.
+    pub fn set_via(&self, via: Option<SocketAddr>) {
+        self.team.server.send_modify(|server| server.via = via);
+    }
+
+    /// An invalid config changes nothing.
+    pub fn reconfigure(&self, config: GameConfig) -> Result<(), String> {
+        config.validate()?;
+        if config.chat != self.team.config().chat {
+            self.bots.iter().try_for_each(|bot| bot.reconfigure_chat(&config.chat))?;
+        }
+        *self.team.config.write() = Arc::new(config);
+        Ok(())
+    }
+
+    /// Leaves the server, and waits for the game thread to end.
+    pub async fn shutdown(&self) {
+        self.team.stopping.cancel();
+        self.stopped.cancelled().await;
+    }
+}
+
+impl Drop for Game {
+    fn drop(&mut self) {
+        self.team.stopping.cancel();
+    }
+}

@@ -1,0 +1,73 @@
+//! The game thread: joining, ticking and recovering.
+
+mod connect;
+mod engine;
+mod kick;
+mod microsoft;
+mod ping;
+pub(crate) mod wire;
+
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::Arc,
+    time::Duration,
+};
+
+pub use microsoft::{LOGIN_KEY, microsoft_login};
+pub use ping::{ServerInfo, ping};
+use tokio::{
+    sync::mpsc,
+    time::{self, MissedTickBehavior},
+};
+
+use self::engine::Engine;
+use crate::{Bot, act, game::Team};
+
+const TICK: Duration = Duration::from_millis(50);
+/// A handshake has many round trips, so packets are read more often during one.
+const HANDSHAKE_POLL: Duration = Duration::from_millis(5);
+
+/// Runs until the team stops.
+pub(crate) async fn run(team: Arc<Team>, bots: Vec<Bot>) {
+    let (joins, mut asked) = mpsc::unbounded_channel();
+    for bot in &bots {
+        tokio::spawn(connect::keep_online(bot.clone(), joins.clone()));
+        tokio::spawn(act::idle(bot.clone()));
+    }
+    // Lets the first pings leave before the ECS is built.
+    tokio::task::yield_now().await;
+    let mut engine = Engine::new();
+    let mut clock = time::interval(TICK);
+    // Ticks made up in a burst would look like a speed cheat.
+    clock.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    loop {
+        tokio::select! {
+            biased;
+            () = team.stopping.cancelled() => break,
+            _ = clock.tick() => {
+                supervise(&mut engine, Engine::receive);
+                team.ticks.send_modify(|tick| *tick += 1);
+                tokio::task::yield_now().await;
+                supervise(&mut engine, Engine::tick);
+            }
+            Some(join) = asked.recv() => engine.join(join),
+            () = time::sleep(HANDSHAKE_POLL), if engine.is_shaking_hands() => supervise(&mut engine, Engine::receive),
+        }
+    }
+    // A last tick sends any farewell, and the pause lets it leave the socket.
+    supervise(&mut engine, |engine| {
+        engine.receive();
+        engine.tick();
+    });
+    time::sleep(TICK * 2).await;
+    engine.end_all("It has shut down.");
+}
+
+/// A panic inside azalea costs every bot a reconnection, and nothing more.
+fn supervise(engine: &mut Engine, step: impl FnOnce(&mut Engine)) {
+    if catch_unwind(AssertUnwindSafe(|| step(engine))).is_err() {
+        tracing::error!("the game engine failed, and is starting again");
+        engine.end_all("The game engine failed on something that the server sent. If this repeats, please report it.");
+        *engine = Engine::new();
+    }
+}

@@ -1,0 +1,106 @@
+//! The packets that azalea 0.16 writes wrongly or not at all.
+//!
+//! It also drops two inventory packets, so `sense::inventory` follows them all itself.
+
+use azalea::{
+    BlockPos, Vec3,
+    buf::AzBufVar,
+    connection::RawConnection,
+    core::{direction::Direction, entity_id::MinecraftEntityId},
+    inventory::operations::ClickType,
+    protocol::{
+        packets::{
+            Packet, ProtocolPacket,
+            config::s_accept_code_of_conduct::ServerboundAcceptCodeOfConduct,
+            game::{
+                ServerboundAttack, ServerboundChatAck, ServerboundContainerClick, ServerboundGamePacket,
+                ServerboundUseItemOn, s_container_click::HashedStack, s_interact::InteractionHand,
+                s_use_item_on::BlockHit,
+            },
+        },
+        write::serialize_packet,
+    },
+};
+
+/// The vanilla client acknowledges signed chat once this many lines are pending.
+const ACKNOWLEDGE_AFTER: u32 = 64;
+
+/// A packet's id and body.
+pub(super) fn encode(packet: &ServerboundGamePacket) -> Option<Box<[u8]>> {
+    let ServerboundGamePacket::Attack(attack) = packet else { return serialize_packet(packet).ok() };
+    // azalea writes the entity's id as four bytes, and servers read a VarInt.
+    let mut bytes = Vec::new();
+    packet.id().azalea_write_var(&mut bytes).ok()?;
+    attack.entity_id.0.azalea_write_var(&mut bytes).ok()?;
+    Some(bytes.into())
+}
+
+pub(crate) fn attack(entity: i32) -> ServerboundGamePacket {
+    ServerboundAttack { entity_id: MinecraftEntityId(entity) }.into_variant()
+}
+
+/// A right click on a real point of a real face. azalea would claim the top face.
+pub(crate) fn use_on(block_pos: BlockPos, direction: Direction, location: Vec3, seq: u32) -> ServerboundGamePacket {
+    let block_hit = BlockHit { block_pos, direction, location, inside: false, world_border: false };
+    ServerboundUseItemOn { hand: InteractionHand::MainHand, block_hit, seq }.into_variant()
+}
+
+/// A click that predicts nothing. Its state id is never current, so the server answers with the
+/// whole window, which confirms the click.
+pub(crate) fn click(container_id: i32, slot: i16, button: u8, click_type: ClickType) -> ServerboundGamePacket {
+    ServerboundContainerClick {
+        container_id,
+        state_id: u32::MAX,
+        slot_num: slot,
+        button_num: button,
+        click_type,
+        changed_slots: Default::default(),
+        carried_item: HashedStack(None),
+    }
+    .into_variant()
+}
+
+/// azalea never acknowledges signed chat, and a server kicks at 4,096 pending lines.
+pub(super) fn acknowledge_chat(pending: &mut u32) -> Option<ServerboundGamePacket> {
+    (*pending > ACKNOWLEDGE_AFTER).then(|| ServerboundChatAck { messages: std::mem::take(pending) }.into_variant())
+}
+
+/// azalea ignores a code of conduct, and the server waits for ever.
+pub(super) fn accept_code_of_conduct(connection: &mut RawConnection) {
+    let _ = connection.write(ServerboundAcceptCodeOfConduct);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn body(packet: &ServerboundGamePacket) -> Vec<u8> {
+        encode(packet).unwrap()[1..].to_vec()
+    }
+
+    #[test]
+    fn an_attack_names_its_target_with_a_varint() {
+        assert_eq!(*encode(&attack(5)).unwrap(), [0x01, 5]);
+        assert_eq!(*encode(&attack(300)).unwrap(), [0x01, 0xac, 0x02]);
+    }
+
+    #[test]
+    fn a_placement_carries_the_clicked_face_and_point() {
+        let packet = use_on(BlockPos::new(0, 1, 0), Direction::East, Vec3::new(1.0, 1.5, 0.25), 7);
+        let cursor = [1.0f32, 0.5, 0.25].map(f32::to_be_bytes).concat();
+        assert_eq!(body(&packet), [&[0][..], &1u64.to_be_bytes(), &[5], &cursor, &[0, 0, 7]].concat());
+    }
+
+    #[test]
+    fn a_click_asks_for_the_whole_window() {
+        assert_eq!(body(&click(3, 10, 1, ClickType::Pickup)), [3, 0xff, 0xff, 0xff, 0xff, 0x0f, 0, 10, 1, 0, 0, 0]);
+    }
+
+    #[test]
+    fn signed_chat_is_acknowledged_in_batches() {
+        assert!(acknowledge_chat(&mut 64).is_none());
+        let mut pending = 65;
+        assert_eq!(body(&acknowledge_chat(&mut pending).unwrap()), [65]);
+        assert_eq!(pending, 0);
+    }
+}

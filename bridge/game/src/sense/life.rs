@@ -1,0 +1,134 @@
+//! Spawning, harm and death, each reported once.
+
+use azalea::{
+    BlockPos, Vec3,
+    protocol::packets::{
+        common::CommonPlayerSpawnInfo,
+        game::{ServerboundClientCommand, s_client_command::Action},
+    },
+};
+use echo_tools::{Event, Place};
+
+use super::{FULL_AIR, Session, plain, point_out};
+use crate::Bot;
+
+/// The saved place where the bot's things lie.
+const LAST_DEATH: &str = "last death";
+/// How many ticks a spawn waits for the neighbouring chunks and the first health.
+const SETTLING: u64 = 40;
+/// How many ticks a death waits for its message.
+const EPITAPH: u64 = 4;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) enum Phase {
+    /// In a world, at no position yet.
+    #[default]
+    Entering,
+    /// Waiting for the ground, since this tick.
+    Placed(u64),
+    Alive,
+    Dying {
+        since: u64,
+        at: Vec3,
+        message: Option<String>,
+    },
+    /// Reported, and waiting to respawn since this tick.
+    Dead(u64),
+}
+
+impl Session {
+    pub(crate) fn is_alive(&self) -> bool {
+        self.phase == Phase::Alive
+    }
+
+    pub(crate) fn is_dead(&self) -> bool {
+        matches!(self.phase, Phase::Dying { .. } | Phase::Dead(_))
+    }
+
+    pub(crate) fn can_move(&self) -> bool {
+        self.loaded && self.phase != Phase::Entering
+    }
+
+    pub(super) fn enter(&mut self, spawn: &CommonPlayerSpawnInfo) {
+        self.phase = Phase::Entering;
+        self.dimension = plain(&spawn.dimension.to_string()).into();
+        self.game_mode = spawn.game_type;
+        self.entities = Default::default();
+        self.inventory.close();
+        (self.loaded, self.attacker, self.harm_cause) = (false, None, None);
+        (self.me.air, self.me.burning, self.me.sleeping) = (FULL_AIR, false, false);
+    }
+
+    pub(super) fn place(&mut self) {
+        if self.phase == Phase::Entering {
+            self.phase = Phase::Placed(self.ticks);
+        }
+    }
+
+    pub(super) fn set_vitals(&mut self, health: f32, food: u32, bot: &Bot) {
+        let lost = self.me.health - health;
+        (self.me.health, self.me.food) = (health, food);
+        if health <= 0.0 {
+            self.die(None);
+        } else if lost > 0.0 && self.is_alive() {
+            let cause = self.harm_cause.take().filter(|(_, tick)| self.ticks - tick < 20).map(|(cause, _)| cause);
+            bot.report(Event::Harm { health, lost, cause });
+        }
+    }
+
+    /// Both no health and a death message mean death, and they come in either order.
+    pub(super) fn die(&mut self, told: Option<String>) {
+        match &mut self.phase {
+            Phase::Dying { message, .. } => *message = message.take().or(told),
+            Phase::Dead(_) => {}
+            Phase::Alive => self.phase = Phase::Dying { since: self.ticks, at: self.me.position, message: told },
+            // It joined dead, and that death is an old one.
+            Phase::Entering | Phase::Placed(_) => self.phase = Phase::Dead(self.ticks + 1),
+        }
+    }
+
+    pub(crate) fn tick(&mut self, bot: &Bot) {
+        self.ticks += 1;
+        match self.phase.clone() {
+            Phase::Placed(since) if self.loaded && (self.is_settled() || self.ticks - since > SETTLING) => {
+                (self.phase, self.offline, self.has_spawned) = (Phase::Alive, None, true);
+                self.life += 1;
+                bot.report(Event::Spawn { position: point_out(self.me.position), dimension: self.dimension.clone() });
+            }
+            Phase::Dying { since, at, message } if message.is_some() || self.ticks - since > EPITAPH => {
+                self.phase = Phase::Dead(self.ticks + 1);
+                self.mourn(at, message, bot);
+            }
+            Phase::Dead(since) if (self.ticks - since).is_multiple_of(100) => ask_to_respawn(bot),
+            _ => {}
+        }
+    }
+
+    fn is_settled(&self) -> bool {
+        let here = BlockPos::from(self.me.position);
+        let around = (-1..=1).flat_map(|x| (-1..=1).map(move |z| here + BlockPos::new(x * 16, 0, z * 16)));
+        self.me.health > 0.0 && around.into_iter().all(|cell| self.terrain.state(cell).is_some())
+    }
+
+    fn mourn(&self, at: Vec3, message: Option<String>, bot: &Bot) {
+        let message = message.filter(|text| !text.is_empty()).unwrap_or_else(|| format!("{} died", self.name));
+        let place = Place {
+            name: LAST_DEATH.into(),
+            position: point_out(at),
+            dimension: self.dimension.clone(),
+            protected_radius: None,
+            note: Some(format!("{message}. Dropped items lie here, and vanish after five minutes.")),
+        };
+        bot.report(Event::Death { position: place.position, message });
+        let places = bot.0.setup.places.clone();
+        tokio::spawn(async move {
+            if let Err(error) = places.save_place(place).await {
+                tracing::warn!(kind = ?error.kind, "the place of death was not saved");
+            }
+        });
+    }
+}
+
+pub(super) fn ask_to_respawn(bot: &Bot) {
+    bot.0.controls.lock().send(ServerboundClientCommand { action: Action::PerformRespawn });
+}

@@ -37,7 +37,8 @@ impl Talk {
     }
 
     pub(crate) fn heard(&mut self, speaker: &Speaker, text: &str) {
-        self.push(format!("{}: {}", speaker.caller.name(), quoted(&clip(text, LINE_BYTES))), Some(speaker));
+        let (name, role) = (speaker.caller.name(), speaker.caller.role);
+        self.push(format!("{name} ({role}): {}", quoted(&clip(text, LINE_BYTES))), Some(speaker));
     }
 
     pub(crate) fn answered(&mut self, speaker: &Speaker, text: &str) {

@@ -32,7 +32,8 @@ impl Server {
 }
 
 impl Model {
-    /// Describes a usable model, or says what is wrong and the remedy.
+    /// Describes a usable model, or says what is wrong and the remedy. Later turns keep within the
+    /// context size that it finds.
     pub async fn check(&self) -> Result<String, String> {
         let listed = match self.server.models().await {
             Ok(listed) => listed,
@@ -54,12 +55,10 @@ impl Model {
             Some(context) => Some(context),
             None => self.ollama_context().await,
         };
+        self.learnt.lock().context_tokens = context.map(|(tokens, _)| tokens);
         match context {
             Some((tokens, remedy)) if tokens < LEAST_CONTEXT => Err(format!(
                 "{self}: its context of {tokens} tokens is too small, as a turn needs at least {LEAST_CONTEXT}. {remedy}."
-            )),
-            Some((tokens, _)) if tokens < self.config().context_tokens.into() => Ok(format!(
-                "{self}, with a context of {tokens} tokens. Set context_tokens = {tokens}, so that long turns compact in time"
             )),
             Some((tokens, _)) => Ok(format!("{self}, with a context of {tokens} tokens")),
             None => Ok(self.to_string()),

@@ -127,7 +127,8 @@ fn message(body: &Value) -> Option<String> {
     // Gemini wraps its error in an array.
     let body = body.get(0).unwrap_or(body);
     let places = [&body["error"]["message"], &body["error"], &body["message"], &body["detail"]];
-    places.into_iter().find_map(Value::as_str).map(Into::into)
+    let structured = || Some(places.into_iter().find(|place| !place.is_null())?.to_string());
+    places.into_iter().find_map(Value::as_str).map(Into::into).or_else(structured)
 }
 
 #[cfg(test)]

@@ -17,7 +17,7 @@ use std::{
     fmt,
     sync::{
         Arc,
-        atomic::{AtomicBool, AtomicUsize, Ordering},
+        atomic::{AtomicUsize, Ordering},
     },
     time::{Duration, Instant},
 };
@@ -44,8 +44,25 @@ pub(crate) const LONGEST_WAIT: Duration = Duration::from_secs(60);
 pub struct Model {
     server: Arc<Server>,
     name: Arc<str>,
-    text_mode: Arc<AtomicBool>,
+    learnt: Arc<Mutex<Learnt>>,
 }
+
+/// What the server has shown about this model.
+#[derive(Default)]
+struct Learnt {
+    has_no_tools: bool,
+    /// Fields of ours that it refuses.
+    refused: Vec<&'static str>,
+    context_tokens: Option<u64>,
+}
+
+/// Fields that a request can do without, each with the words in which servers refuse it.
+const DISPENSABLE: [(&str, &str); 4] = [
+    ("stream_options", "stream_options"),
+    ("include", "encrypted content is not supported"),
+    ("cache_control", "cache_control"),
+    ("max_tokens", "max_completion_tokens"),
+];
 
 struct Server {
     config: ModelConfig,
@@ -68,8 +85,7 @@ impl Model {
     }
 
     fn on(server: Arc<Server>, name: &str) -> Self {
-        let text_mode = Arc::new(AtomicBool::new(server.config.tool_calls == ToolCalls::Text));
-        Self { server, name: name.trim().into(), text_mode }
+        Self { server, name: name.trim().into(), learnt: Arc::default() }
     }
 
     /// Another model on the same server.
@@ -82,15 +98,23 @@ impl Model {
         &self.server.config
     }
 
-    pub(crate) fn uses_text_calls(&self) -> bool {
-        self.text_mode.load(Ordering::Relaxed)
+    pub(crate) fn context_tokens(&self) -> u64 {
+        self.learnt.lock().context_tokens.unwrap_or(u64::MAX).min(self.config().context_tokens.into())
     }
 
-    /// False if the config insists on native calls.
-    pub(crate) fn fall_back_to_text_calls(&self) -> bool {
-        let allowed = self.config().tool_calls == ToolCalls::Auto;
-        self.text_mode.fetch_or(allowed, Ordering::Relaxed);
-        allowed
+    pub(crate) fn uses_text_calls(&self) -> bool {
+        self.config().tool_calls == ToolCalls::Text || self.learnt.lock().has_no_tools
+    }
+
+    /// Learns from a refusal what to leave out of later requests.
+    pub(crate) fn adapt(&self, error: &ModelError) {
+        let (mut learnt, detail) = (self.learnt.lock(), error.detail.to_lowercase());
+        learnt.has_no_tools |= error.fault == Fault::NoTools && self.config().tool_calls == ToolCalls::Auto;
+        for (field, words) in DISPENSABLE {
+            if error.fault == Fault::Rejected && detail.contains(words) && !learnt.refused.contains(&field) {
+                learnt.refused.push(field);
+            }
+        }
     }
 
     /// What is left of the wait that the server asked for.
@@ -105,7 +129,15 @@ impl Model {
             Api::Anthropic => anthropic::body(self, prompt),
         };
         let mut body = json!({ "model": &*self.name, "stream": true });
-        for (name, value) in fields.as_object().into_iter().flatten().chain(&self.config().extra) {
+        let refused = self.learnt.lock().refused.clone();
+        for (name, value) in fields.as_object().into_iter().flatten() {
+            if !refused.contains(&name.as_str()) {
+                body[name] = value.clone();
+            } else if name == "max_tokens" {
+                body["max_completion_tokens"] = value.clone();
+            }
+        }
+        for (name, value) in &self.config().extra {
             body[name] = value.clone();
         }
         body.to_string().into()
@@ -162,7 +194,8 @@ impl Server {
                 builder = builder.no_proxy();
             }
             if !self.address.is_secure() {
-                builder = builder.tls_certs_only([]);
+                // llama-server closes a connection just after a stream, while we would be reusing it.
+                builder = builder.tls_certs_only([]).pool_max_idle_per_host(0);
             }
             builder.build().map_err(|error| ModelError::from_transport(&error))
         };

@@ -73,7 +73,8 @@ fn labelled(text: &str, is_offered: &dyn Fn(&str) -> bool, text_mode: bool) -> O
             _ => {}
         }
     }
-    if !text_mode && !calls.iter().all(|call| is_offered(&call.name)) {
+    let is_only_words = text.is_empty() || !calls.iter().all(|call| is_offered(&call.name));
+    if !text_mode && is_only_words {
         return None;
     }
     Some(if calls.is_empty() {

@@ -48,9 +48,9 @@ impl Slot {
         !self.is_reading() && !HARMLESS.contains(&self.call.name.as_str())
     }
 
-    /// A script takes no lease until it acts, but it is work for the body all the same.
+    /// Whether it needs a body, this bot's or a teammate's.
     fn is_work(&self) -> bool {
-        self.effect == Some(Effect::Body) || ["run_script", "run_skill", DELEGATE].contains(&self.call.name.as_str())
+        self.effect == Some(Effect::Body) || self.call.name == DELEGATE
     }
 
     fn error(&self) -> Option<&ToolError> {

@@ -16,20 +16,22 @@ impl Turn {
         let (mut retries, mut has_shrunk) = (0, false);
         loop {
             let body = self.fit(model, context).await?;
-            let size = body.len();
-            let error = match self.attempt(model, body).await {
+            let error = match self.attempt(model, body.clone()).await {
                 Err(Ending::Model(error)) => error,
                 other => return other,
             };
             // The server's words may quote a player's, so the log gets only the kind.
             tracing::warn!(fault = ?error.fault, "A model call failed.");
-            if error.fault == Fault::NoTools && !context.text_mode && model.fall_back_to_text_calls() {
+            model.adapt(&error);
+            if !context.text_mode && model.uses_text_calls() {
                 context.text_mode = true;
                 context.restart(&self.present());
+            }
+            if context.body(model) != body {
                 continue;
             }
             if error.fault == Fault::TooLong && !has_shrunk && !context.log.is_empty() {
-                (context.threshold, has_shrunk) = (size * 3 / 4, true);
+                (context.threshold, has_shrunk) = (body.len() * 3 / 4, true);
                 self.compact(model, context).await?;
                 continue;
             }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use echo_tools::{Origin, Recalled, Surface};
+use echo_tools::{Origin, Recalled, Role, Surface};
 
 use super::{Context, Ending, Turn};
 use crate::{
@@ -25,7 +25,7 @@ const RECALL_PATIENCE: Duration = Duration::from_secs(5);
 impl Turn {
     pub(super) async fn brief(&mut self, model: &Model, is_resumed: bool) -> Result<Context, Ending> {
         let recalled = self.unless_stopped(self.recall()).await?;
-        let threshold = model.config().context_tokens as usize * BYTES_PER_TOKEN * 3 / 4;
+        let threshold = model.context_tokens() as usize * BYTES_PER_TOKEN * 3 / 4;
         let tools = self.core.registry.list(Surface::Model);
         let mut context = Context::new(self.system_prompt(), tools, model.uses_text_calls(), threshold);
 
@@ -65,10 +65,12 @@ impl Turn {
     }
 
     async fn recall(&self) -> Vec<Recalled> {
-        let query = clip(&self.goal(), 1000);
-        match tokio::time::timeout(RECALL_PATIENCE, self.core.memory.recall(&self.speaker.caller, &query, RECALLED))
-            .await
-        {
+        let (query, mut viewer) = (clip(&self.goal(), 1000), self.speaker.caller.clone());
+        // An owner may read everyone's whispers, but they must not drift into a public answer.
+        if !self.speaker.is_private() {
+            viewer.role = viewer.role.min(Role::Friend);
+        }
+        match tokio::time::timeout(RECALL_PATIENCE, self.core.memory.recall(&viewer, &query, RECALLED)).await {
             Ok(Ok(recalled)) => return recalled,
             Ok(Err(error)) => tracing::warn!(kind = ?error.kind, "Recall failed, so this turn has no memories."),
             Err(_) => tracing::warn!("Recall was slow, so this turn has no memories."),

@@ -85,7 +85,11 @@ impl Context {
     /// `text` is the reply's text without its thoughts.
     pub(super) fn add_reply(&mut self, reply: Reply, text: &str) {
         let is_verbatim = !reply.calls.is_empty() || (!self.text_mode && reply.text.trim() == text);
-        self.entries.push(if is_verbatim { Entry::Assistant(reply.raw) } else { Entry::Said(text.into()) });
+        if is_verbatim {
+            self.entries.push(Entry::Assistant(reply.raw));
+        } else if !text.is_empty() {
+            self.entries.push(Entry::Said(text.into()));
+        }
     }
 
     /// An unusable reply is not replayed whole: a provider would refuse its broken calls.

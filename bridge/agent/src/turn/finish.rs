@@ -31,7 +31,8 @@ impl Turn {
         tracing::info!(?outcome, steps, tokens, "The turn ended.");
         let report = Report { text, outcome, steps, tokens, changes: self.changes(), offer };
         self.remember(&report);
-        self.core.jobs.release(Some(self.id), is_resumable || self.core.closing.is_stopped()).await;
+        let is_cut_short = outcome == Outcome::Stopped && self.core.closing.is_stopped();
+        self.core.jobs.release(Some(self.id), is_resumable || is_cut_short).await;
         report
     }
 
@@ -63,7 +64,7 @@ impl Turn {
     /// Stores the episode and any lesson, beside the next turn.
     fn remember(&mut self, report: &Report) {
         let has_worked = !self.work.tools.is_empty();
-        if report.outcome != Outcome::Answered && !has_worked && !self.is_danger {
+        if !has_worked && (report.outcome != Outcome::Answered || self.is_danger) {
             return;
         }
         let (goal, private) = (one_line(&self.goal(), 1000), self.speaker.whisper);

@@ -228,11 +228,9 @@ impl Turn {
         })
     }
 
-    /// A call with the speaker's rights. It keeps a task's depth but not its lease, which may be on another bot.
+    /// A call with the speaker's rights. It is not nested in a task's, whose lease may be on another bot.
     fn call(&self) -> Call {
-        let call = Call::new(self.speaker.caller.clone(), Surface::Model).with_halt(&self.halt);
-        let depth = self.task.as_ref().filter(|task| task.fresh).map_or(0, |task| task.call.depth().saturating_add(1));
-        (0..depth).fold(call, |call, _| call.nested(Surface::Model))
+        Call::new(self.speaker.caller.clone(), Surface::Model).with_halt(&self.halt)
     }
 
     fn goal(&self) -> String {

@@ -177,3 +177,44 @@ async fn a_bad_key_or_spent_quota_is_reported_once_and_not_retried() {
         assert_eq!(rig.ask("hi").await.outcome, Outcome::Answered);
     }
 }
+
+#[tokio::test]
+async fn a_field_that_a_server_refuses_is_left_out_or_renamed() {
+    let renamed = "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.";
+    let rig = Rig::new([Reply::status(422, "Extra input: stream_options"), Reply::status(400, renamed)]).await;
+    let report = rig.ask("hi").await;
+    let body = rig.model.wait_for(3).await.body;
+    assert!(body.get("stream_options").is_none() && body.get("max_tokens").is_none());
+    assert!(body["max_completion_tokens"] == 4096 && report.tokens > 100, "uncounted tokens are estimated");
+    rig.model.push([Reply::status(400, renamed)]);
+    assert_eq!(rig.ask("hi").await.steps, 1);
+}
+
+/// Whatever the model does, the turn ends, and every request is one that a provider accepts.
+#[tokio::test]
+async fn any_run_of_replies_keeps_the_transcript_valid() {
+    let replies = [
+        call("collect").thinking("Go."),
+        call("dig").and_call("read", json!({})).and_call("nothing!", json!({})),
+        Reply::call("update_plan", json!({ "steps": [{ "step": "chop", "status": "completed" }, "build"] })),
+        call("read").thinking("Long.").cut_off(),
+        Reply::raw_call("", "[1"),
+        Reply::text("").thinking("Only a thought."),
+        Reply::text("<think>hm</think>Done."),
+        Reply::text("Done.").thinking("Sure."),
+        Reply::text("Observation: none\n<tool_call>{\"name\": \"read\"}"),
+        Reply::text("Thought: and then\nAction: collect {"),
+        Reply::status(400, "prompt is too long"),
+        now(Reply::status(500, "Busy")),
+    ];
+    for (seed, api) in (0..12).zip(APIS.into_iter().cycle()) {
+        let tool_calls = if seed % 4 == 3 { ToolCalls::Text } else { ToolCalls::Auto };
+        let rig = Rig::with(ModelConfig { tool_calls, context_tokens: 3000, ..on(api) }, []).await;
+        let (replies, mut random) = (replies.clone(), fastrand::Rng::with_seed(seed));
+        rig.model.otherwise(move |_| random.choice(&replies).unwrap().clone());
+        for _ in 0..8 {
+            let report = rig.ask("work").await;
+            assert!(report.outcome != Outcome::Stopped && report.steps <= 25 && !report.text.is_empty(), "{report:?}");
+        }
+    }
+}

@@ -73,7 +73,7 @@ async fn ollama_gives_its_model_that_can_call_tools() {
 async fn a_context_that_is_too_small_is_spotted_with_its_remedy() {
     let error = check(&ollama(4096).await, "qwen3").await.unwrap_err();
     assert!(error.contains("4096 tokens is too small") && error.contains("OLLAMA_CONTEXT_LENGTH"), "{error}");
-    assert!(check(&ollama(16_384).await, "qwen3").await.unwrap().contains("context_tokens = 16384"));
+    assert!(check(&ollama(16_384).await, "qwen3").await.unwrap().contains("16384 tokens"));
 
     let llama = Router::new()
         .route("/v1/models", gives(json!({ "data": [{ "id": "file.gguf" }] })))

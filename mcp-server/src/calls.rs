@@ -20,8 +20,8 @@ use crate::{
 
 /// A result's field that holds a PNG in base64.
 pub(crate) const IMAGE_FIELD: &str = "png_base64";
-/// These pass the limit on calls: the first two make room, and a job counts for itself.
-const UNLIMITED: [&str; 3] = ["stop", "cancel_job", "start_job"];
+/// These pass the limit on calls: they make room, or concern a job, which counts for itself.
+const UNLIMITED: [&str; 4] = ["stop", "cancel_job", "start_job", "job_status"];
 /// Many clients extend their timeout on progress, so a quiet tool still reports this often.
 const HEARTBEAT: Duration = Duration::from_secs(10);
 

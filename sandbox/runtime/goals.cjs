@@ -1,0 +1,101 @@
+// mineflayer-pathfinder's goals, on the bot's own walking.
+const { call, cancel, isCalling, traced } = require('./loop.cjs')
+const { blockAt } = require('./blocks.cjs')
+const { idOf } = require('./entities.cjs')
+const { strict } = require('./strict.cjs')
+const { cell } = require('./vec3.cjs')
+
+const WALKS = ['move_to', 'act_goto_xz', 'act_goto_entity', 'act_reach']
+/** Takes in the blocks around one, and those a step up or down from them. */
+const BESIDE = 1.5
+
+/** The method that gives a goal's tool call. */
+const route = Symbol('route')
+
+/** @typedef {[tool: string, input: object]} Route */
+
+class GoalNear {
+  /** @param {number} x @param {number} y @param {number} z @param {number} range */
+  constructor (x, y, z, range = 1) { Object.assign(this, cell({ x, y, z }), { range }) }
+  /** @returns {Route} */
+  [route] () { return ['move_to', { ...this }] }
+}
+
+class GoalGetToBlock extends GoalNear {
+  /** @param {number} x @param {number} y @param {number} z */
+  constructor (x, y, z) { super(x, y, z, BESIDE) }
+}
+
+class GoalBlock {
+  /** @param {number} x @param {number} y @param {number} z */
+  constructor (x, y, z) { Object.assign(this, cell({ x, y, z })) }
+  /** @returns {Route} */
+  [route] () { return ['move_to', { ...this, range: blockAt(this)?.boundingBox === 'block' ? BESIDE : 0 }] }
+}
+
+class GoalNearXZ {
+  /** @param {number} x @param {number} z @param {number} range */
+  constructor (x, z, range = 1) {
+    const column = cell({ x, y: 0, z })
+    Object.assign(this, { x: column.x, z: column.z, range })
+  }
+
+  /** @returns {Route} */
+  [route] () { return ['act_goto_xz', { ...this }] }
+}
+
+class GoalXZ extends GoalNearXZ {
+  /** @param {number} x @param {number} z */
+  constructor (x, z) { super(x, z, 0) }
+}
+
+class GoalFollow {
+  /** @param {unknown} entity @param {number} range */
+  constructor (entity, range = 2) {
+    idOf(entity)
+    this.entity = entity
+    this.range = range
+  }
+
+  /** @returns {Route} */
+  [route] () { return ['act_goto_entity', { entity: idOf(this.entity), range: this.range }] }
+}
+
+class GoalLookAtBlock {
+  /** @param {unknown} position */
+  constructor (position) { Object.assign(this, cell(position)) }
+  /** @returns {Route} */
+  [route] () { return ['act_reach', { ...this }] }
+}
+
+/** Accepted so that the usual preamble runs. Walking never digs or builds, whatever is set here. */
+class Movements {
+  /** @type {number[]} */
+  scafoldingBlocks = []
+  blocksToAvoid = new Set()
+  blocksCantBreak = new Set()
+}
+
+const goto = traced(async (/** @type {any} */ goal) => {
+  if (!goal?.[route]) throw new TypeError('goto takes a goal, such as new GoalNear(x, y, z, 1).')
+  const [tool, input] = goal[route]()
+  await call(tool, input)
+})
+
+const stop = () => cancel(WALKS)
+
+const pathfinder = strict('bot.pathfinder', {
+  goto,
+  stop,
+  /** @param {unknown} goal */
+  setGoal (goal) {
+    stop()
+    if (goal) goto(goal).catch(error => { if (error.kind !== 'cancelled') throw error })
+  },
+  isMoving: () => isCalling(WALKS),
+  setMovements () {}
+})
+
+const goals = { GoalBlock, GoalNear, GoalXZ, GoalNearXZ, GoalFollow, GoalGetToBlock, GoalLookAtBlock }
+
+module.exports = { pathfinder, goals, Movements }

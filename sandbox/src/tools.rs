@@ -1,0 +1,235 @@
+//! The tools that run scripts and keep skills.
+
+use std::time::Duration;
+
+use echo_tools::{Call, ErrorKind, NoInput, Role, Skill, Spec, Surface, Tool, ToolError};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::{
+    api,
+    config::LONGEST_SECONDS,
+    report::Outcome,
+    run::{Runner, Task},
+    skills::{self, Library},
+    source,
+};
+
+type Parts = (Runner, Library);
+
+pub(crate) fn all(runner: Runner, library: Library) -> Vec<Tool> {
+    // The configured limit ends a script first, with a better message.
+    let deadline = Duration::from_secs(u64::from(LONGEST_SECONDS) + 600);
+    // Long enough to compile the engine on a slow machine.
+    let compiling = Duration::from_secs(300);
+    let not_scripts = &[Surface::Model, Surface::Mcp];
+    let parts = || (runner.clone(), library.clone());
+    vec![
+        Tool::new(
+            Spec::acting(
+                "run_script",
+                "Run JavaScript (an async function's body) to do many steps in one call. It has `await tools.NAME({...})`, \
+                 console.log, and mineflayer's bot, mcData, Vec3 and goals. Returns {value, logs}; an error gives \
+                 the line and what was done.",
+            )
+            .deadline(deadline)
+            .only(not_scripts),
+            parts(),
+            run_script,
+        ),
+        Tool::new(
+            Spec::writing("save_skill", "Keep a script that worked. It reads its parameters from `args`.")
+                .deadline(compiling)
+                .only(not_scripts),
+            parts(),
+            save_skill,
+        ),
+        Tool::new(Spec::acting("run_skill", "Run a saved skill.").deadline(deadline), parts(), run_skill),
+        Tool::new(
+            Spec::reading("script_api", "The script API's types. topic: tools, skills, or a skill's name for its code.")
+                .role(Role::Friend)
+                .only(not_scripts),
+            parts(),
+            script_api,
+        ),
+        Tool::new(
+            Spec::reading("list_skills", "List the saved skills, with their parameters and how often they worked.")
+                .role(Role::Friend)
+                .only(&[Surface::Mcp, Surface::Script]),
+            parts(),
+            list_skills,
+        ),
+        Tool::new(
+            Spec::reading("show_skill", "A skill's code, earlier versions and record. Edit it with save_skill.")
+                .role(Role::Friend)
+                .only(&[Surface::Mcp]),
+            parts(),
+            show_skill,
+        ),
+        Tool::new(
+            Spec::writing("delete_skill", "Delete a skill with all of its versions. This cannot be undone.")
+                .role(Role::Owner)
+                .destructive()
+                .only(&[Surface::Mcp]),
+            parts(),
+            delete_skill,
+        ),
+    ]
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct RunScript {
+    code: String,
+}
+
+async fn run_script((runner, _): Parts, call: Call, input: RunScript) -> Result<Outcome, ToolError> {
+    runner.run(&call, &input.code, Task::Script).await
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct SaveSkill {
+    name: String,
+    description: String,
+    code: String,
+    parameters: Option<Vec<String>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Saved {
+    name: String,
+    version: u32,
+    parameters: Vec<String>,
+    summary: String,
+}
+
+async fn save_skill((runner, library): Parts, call: Call, input: SaveSkill) -> Result<Saved, ToolError> {
+    let SaveSkill { name, description, code, parameters } = input;
+    runner
+        .run(&call, &code, Task::Check)
+        .await
+        .map_err(|error| ToolError::new(error.kind, format!("Not saved. {error}")))?;
+    let parameters = parameters.unwrap_or_else(|| source::parameters(&code));
+    let draft = skills::draft(&name, &description, code, parameters)?;
+    // A skill runs with the rights of whoever runs it, so a friend may not slip code into one that an owner trusts.
+    if call.caller().role < Role::Owner
+        && let Some(old) = library.find(&draft.name).await?
+    {
+        call.confirm(&format!("replace the skill {}", old.name)).await?;
+    }
+    let Skill { name, version, parameters, .. } = library.save(draft).await?;
+    Ok(Saved { summary: format!("Saved {name}, version {version}."), name, version, parameters })
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct RunSkill {
+    name: String,
+    args: Option<Map<String, Value>>,
+}
+
+async fn run_skill((runner, library): Parts, call: Call, input: RunSkill) -> Result<Outcome, ToolError> {
+    let skill = library.get(&input.name).await?;
+    let result = runner.run(&call, &skill.code, Task::Skill(input.args.unwrap_or_default().into())).await;
+    let failure = result.as_ref().err();
+    // Being stopped, refused or offline says nothing about the skill.
+    let is_its_own =
+        |error: &ToolError| matches!(error.kind, ErrorKind::Invalid | ErrorKind::Failed | ErrorKind::TimedOut);
+    if failure.is_none_or(is_its_own)
+        && let Err(error) = library.record(&skill, failure).await
+    {
+        tracing::warn!(kind = ?error.kind, "A skill's record could not be saved.");
+    }
+    result.map_err(|error| ToolError::new(error.kind, format!("{}: {error}", signature(&skill))))
+}
+
+fn signature(skill: &Skill) -> String {
+    format!("{}({})", skill.name, skill.parameters.join(", "))
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct ScriptApi {
+    topic: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Text {
+    text: String,
+}
+
+async fn script_api((runner, library): Parts, _: Call, input: ScriptApi) -> Result<Text, ToolError> {
+    let heading = |skill: &Skill| {
+        let Skill { description, successes, failures, .. } = skill;
+        format!("// {}: {description} (worked {successes}, failed {failures})\n", signature(skill))
+    };
+    let text = match input.topic.as_deref().map_or("", str::trim) {
+        "tools" => api::tool_declarations(&runner.registry),
+        "skills" => match &library.all().await?[..] {
+            [] => "No skills are saved yet.".into(),
+            skills => skills.iter().map(heading).collect(),
+        },
+        // Any other topic, such as `bot` or `pathfinder`, is in the declarations.
+        topic => match library.find(topic).await? {
+            Some(skill) => heading(&skill) + &skill.code,
+            None => api::DECLARATIONS.into(),
+        },
+    };
+    Ok(Text { text })
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Listed {
+    name: String,
+    description: String,
+    parameters: Vec<String>,
+    version: u32,
+    successes: u32,
+    failures: u32,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct SkillList {
+    skills: Vec<Listed>,
+}
+
+async fn list_skills((_, library): Parts, _: Call, _: NoInput) -> Result<SkillList, ToolError> {
+    let listed = |Skill { name, description, parameters, version, successes, failures, .. }| Listed {
+        name,
+        description,
+        parameters,
+        version,
+        successes,
+        failures,
+    };
+    Ok(SkillList { skills: library.all().await?.into_iter().map(listed).collect() })
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct ShowSkill {
+    name: String,
+    /// An earlier version to show.
+    version: Option<u32>,
+}
+
+async fn show_skill((_, library): Parts, _: Call, input: ShowSkill) -> Result<Skill, ToolError> {
+    let skill = library.get(&input.name).await?;
+    match input.version {
+        Some(version) => skills::at_version(skill, version),
+        None => Ok(skill),
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct DeleteSkill {
+    name: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Deleted {
+    summary: String,
+}
+
+async fn delete_skill((_, library): Parts, _: Call, input: DeleteSkill) -> Result<Deleted, ToolError> {
+    let name = library.get(&input.name).await?.name;
+    library.delete(&name).await?;
+    Ok(Deleted { summary: format!("Deleted {name}.") })
+}

@@ -7,7 +7,7 @@ use rmcp::{
     ErrorData,
     model::{Resource, ResourceContents, ResourceTemplate},
 };
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::{
     Access,

@@ -11,7 +11,7 @@ use axum::{
     routing::post,
 };
 use echo_tools::{Registry, World};
-use futures::StreamExt;
+use futures::{StreamExt, TryStreamExt, future::ready};
 use rmcp::{
     ServiceExt,
     transport::streamable_http_server::{
@@ -74,16 +74,16 @@ async fn tunnel(State((team, shutdown)): State<(Arc<Team>, CancellationToken)>, 
     let (parts, body) = request.into_parts();
     let (limit, gone) = (team.config.max_body_bytes, shutdown.child_token());
     let mut line_length = 0;
-    let input = StreamReader::new(body.into_data_stream().map(move |chunk| {
-        let chunk = chunk.map_err(io::Error::other)?;
-        for byte in &chunk {
+    let chunks = body.into_data_stream().map_err(io::Error::other).and_then(move |chunk| {
+        let fits = chunk.iter().all(|byte| {
             line_length = if *byte == b'\n' { 0 } else { line_length + 1 };
-            if line_length > limit {
-                return Err(io::Error::other("a message is too large"));
-            }
-        }
-        Ok(chunk)
-    }));
+            line_length <= limit
+        });
+        ready(if fits { Ok(chunk) } else { Err(io::Error::other("a message is too large")) })
+    });
+    // A broken request or a dropped response means that the client has gone, which stops its calls.
+    let broken = gone.clone();
+    let input = StreamReader::new(chunks.inspect_err(move |_| broken.cancel()));
     let (output, replies) = tokio::io::duplex(64 * 1024);
     let handler = Handler::new(team.clone(), Some(view(&team, &parts)), gone.clone());
     let serving = gone.child_token();
@@ -92,7 +92,6 @@ async fn tunnel(State((team, shutdown)): State<(Arc<Team>, CancellationToken)>, 
             let _ = service.waiting().await;
         }
     });
-    // Dropped with the response, so a client that is killed stops the calls that it was waiting for.
     let leaving = gone.clone().drop_guard();
     let replies = ReaderStream::new(replies).take_until(gone.cancelled_owned()).inspect(move |_| _ = &leaving);
     ([(LIMIT_HEADER, limit.to_string())], Body::from_stream(replies)).into_response()

@@ -4,6 +4,7 @@
 //! the [`Registry`] with its caller's rights. It has a thread and a fresh instance (`guest`) to itself,
 //! while `run` carries out its calls. The mineflayer-style API is JavaScript, in `runtime/`.
 
+mod abi;
 mod api;
 mod config;
 mod engine;

@@ -84,8 +84,9 @@ async fn run(
     let call = new_call(access).with_halt(&halt).with_progress(move |step| _ = latest.send_replace(step));
     let attend = async {
         let reason = tokio::select! {
-            () = context.ct.cancelled() => "Cancelled by the MCP client.",
+            biased;
             () = gone.cancelled() => "The MCP client has left.",
+            () = context.ct.cancelled() => "Cancelled by the MCP client.",
             never = report(progress, context) => match never {},
         };
         halt.stop(reason);

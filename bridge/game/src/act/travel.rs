@@ -78,7 +78,8 @@ impl Act {
                 Way::Tunnel => goal.distance(end) < left - 8.0,
             };
             if !route.complete && !worthwhile {
-                return Err(self.fell_short(goal, way, "I found no path"));
+                let problem = if route.exhausted { "There is no safe path" } else { "I found no path" };
+return Err(self.fell_short(goal, way, problem));
             }
             let leg = self.follow_route(&route.cells, way, doors, &done).await?;
             avoided.extend(leg.stuck_at());

@@ -315,7 +315,7 @@ fn despawn(world: &mut World, entity: Entity) {
     for shared in world.resource::<Worlds>().map.values().filter_map(|shared| shared.upgrade()) {
         let mut shared = shared.write();
         shared.entity_by_id.retain(|_, known| *known != entity);
-        shared.entities_by_chunk.values_mut().for_each(|entities| drop(entities.remove(&entity)));
+        shared.entities_by_chunk.values_mut().for_each(|entities| _ = entities.remove(&entity));
     }
     world.despawn(entity);
 }

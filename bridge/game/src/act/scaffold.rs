@@ -32,8 +32,9 @@ impl Act {
     /// A material of which the building leaves `count` to spare.
     fn scaffolding(&self, site: &Site, count: i32) -> Outcome<&'static str> {
         let (terrain, session) = (self.terrain(), self.see());
-        let reserved =
-            |item: &str| site.pieces.iter().filter(|piece| piece.item == item && !piece.is_done(&terrain)).count() as u32;
+        let reserved = |item: &str| {
+            site.pieces.iter().filter(|piece| piece.item == item && !piece.is_done(&terrain)).count() as u32
+        };
         let carried = || session.inventory.pockets().map(|(_, stack)| stack.name);
         let mut kinds = MATERIALS.iter().flat_map(|ending| carried().filter(move |name| name.ends_with(ending)));
         let short = || ToolError::failed(format!("I need {count} spare dirt, planks or cobblestone for scaffolding."));

@@ -79,7 +79,7 @@ impl Act {
             };
             if !route.complete && !worthwhile {
                 let problem = if route.exhausted { "There is no safe path" } else { "I found no path" };
-return Err(self.fell_short(goal, way, problem));
+                return Err(self.fell_short(goal, way, problem));
             }
             let leg = self.follow_route(&route.cells, way, doors, &done).await?;
             avoided.extend(leg.stuck_at());

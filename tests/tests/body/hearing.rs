@@ -1,0 +1,55 @@
+use echo_tests::world::until;
+use echo_tools::{Event, Proof};
+use serde_json::json;
+
+use crate::rig::{ECHO, Rig};
+
+#[tokio::test]
+async fn each_kind_of_chat_is_heard_once_and_its_own_is_not() {
+    let (world, rig) = Rig::flat().await;
+    world.add_puppet("Sam", [3.5, 64.0, 0.5]).await;
+    for relay in ["player", "disguised", "system"] {
+        world.configure(json!({ "chat_relay": relay })).await;
+        rig.ok("say", json!({ "message": format!("I speak by {relay}") })).await;
+        world.wait_for_chat(ECHO, relay).await;
+        world.say("Sam", "come").await;
+        world.whisper("Sam", ECHO, &format!("secret {relay}")).await;
+        rig.wait_for(&format!("secret {relay}")).await;
+    }
+    let lines =
+        rig.events().into_iter().filter_map(|event| if let Event::Chat(line) = event { Some(line) } else { None });
+    let lines: Vec<_> = lines.collect();
+    assert_eq!(lines.len(), 6, "{lines:#?}");
+    assert!(lines.iter().all(|line| line.sender == "Sam" && line.whisper == (line.text != "come")), "{lines:#?}");
+    assert_eq!((lines[0].proof, lines[4].proof), (Proof::Uuid, Proof::Format));
+    until("the bot looks at Sam", async || (world.player(ECHO).await.yaw.rem_euclid(360.0) - 270.0).abs() < 5.0).await;
+}
+
+#[tokio::test]
+async fn a_flood_is_paced_and_a_slash_runs_no_command() {
+    let (world, rig) = Rig::flat().await;
+    world.add_puppet("Sam", [3.5, 64.0, 0.5]).await;
+    rig.ok("say", json!({ "message": "/op Sam" })).await;
+    rig.ok("say", json!({ "message": "psst", "to": "Sam" })).await;
+    rig.fails("say", json!({ "message": "psst", "to": "Sham" }), "Did you mean Sam?").await;
+    for line in 0..30 {
+        rig.ok("say", json!({ "message": format!("line {line}") })).await;
+    }
+    world.wait_for_chat(ECHO, "line 10").await;
+    assert_eq!(world.kicks().await, []);
+    assert_eq!(world.commands().await.iter().map(|entry| &*entry.text).collect::<Vec<_>>(), ["msg Sam psst"]);
+}
+
+#[tokio::test]
+async fn signed_chat_is_acknowledged() {
+    let (world, rig) = Rig::flat().await;
+    world.configure(json!({ "signed_chat_limit": 100, "spam_kick": false })).await;
+    world.add_puppet("Sam", [3.5, 64.0, 0.5]).await;
+    for line in 1..=240 {
+        world.say("Sam", &format!("line {line}.")).await;
+        if line % 10 == 0 {
+            rig.wait_for(&format!("line {line}.")).await;
+        }
+    }
+    assert_eq!(world.kicks().await, []);
+}

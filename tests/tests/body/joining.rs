@@ -1,0 +1,112 @@
+use std::time::Duration;
+
+use echo_game::GameConfig;
+use echo_tests::world::{PracticeWorld, WorldOptions, until};
+use echo_tools::{ErrorKind, Event};
+use serde_json::{Value, json};
+
+use crate::rig::{ECHO, Rig};
+
+async fn world_with(settings: Value) -> PracticeWorld {
+    PracticeWorld::start(WorldOptions { settings: Some(settings), ..WorldOptions::default() }).await
+}
+
+fn knock(world: &PracticeWorld, password: Option<&str>) -> Rig {
+    Rig::start(&world.address(), &[ECHO], GameConfig::default(), password).remove(0)
+}
+
+fn spawns(rig: &Rig) -> usize {
+    rig.count(|event| matches!(event, Event::Spawn { .. }))
+}
+
+#[tokio::test]
+async fn another_protocol_is_named_with_the_remedy_and_not_retried_in_a_storm() {
+    let world = world_with(json!({ "status_version": { "name": "26.4.1", "protocol": 779 } })).await;
+    let rig = knock(&world, None);
+    let reason = rig.wait_for("offline").await;
+    assert!(["26.4.1", "779", "26.1", "775", "--viaproxy"].iter().all(|part| reason.contains(part)), "{reason}");
+    tokio::time::sleep(Duration::from_secs(3)).await;
+    let connections = world.connections().await;
+    assert_eq!((connections.pings, connections.logins), (1, 0));
+    assert_eq!(rig.ok("status", json!({})).await["online"], false);
+    assert_eq!(rig.call("eat", json!({})).await.unwrap_err().kind, ErrorKind::Offline);
+}
+
+#[tokio::test]
+async fn a_refusal_is_put_in_plain_words_with_the_remedy() {
+    let world = PracticeWorld::flat().await;
+    for (key, remedy) in [("not_whitelisted", "/whitelist add Echo"), ("banned", "/pardon Echo")] {
+        world.configure(json!({ "refuse_login": { "translate": format!("multiplayer.disconnect.{key}") } })).await;
+        knock(&world, None).wait_for(remedy).await;
+    }
+    world.configure(json!({ "refuse_login": null })).await;
+    let rig = Rig::join(&world).await;
+    world.kick(ECHO, json!({ "translate": "multiplayer.disconnect.duplicate_login" })).await;
+    assert!(rig.wait_for("Someone else is logged in as Echo").await.contains("--username"));
+    assert_eq!(world.connections().await.logins, 3);
+}
+
+#[tokio::test]
+async fn a_pack_a_code_of_conduct_and_a_password_are_all_answered() {
+    let world = world_with(json!({ "resource_pack": true, "code_of_conduct": true, "password": "hunter22" })).await;
+    let rig = knock(&world, Some("hunter22"));
+    rig.wait_for("spawn").await;
+    until("the bot has logged in", async || world.player(ECHO).await.logged_in).await;
+    world.system_chat("Your password is hunter22, remember it").await;
+    rig.wait_for("Your password is ***").await;
+    assert!(!format!("{:?}", rig.events()).contains("hunter22"));
+}
+
+#[tokio::test]
+async fn it_returns_after_a_restart_and_after_silence_and_leaves_cleanly() {
+    let mut world = PracticeWorld::flat().await;
+    let config = GameConfig { watchdog_seconds: 4, ..GameConfig::default() };
+    let rig = Rig::team(&world, &[ECHO], config).await.remove(0);
+    world.restart().await;
+    until("the bot is back", async || spawns(&rig) >= 2 && rig.bot.is_online()).await;
+
+    world.configure(json!({ "silent": "existing" })).await;
+    rig.wait_for("silent for 4 s").await;
+    rig.game.reconfigure(GameConfig::default()).unwrap();
+    until("the bot is back again", async || spawns(&rig) >= 3 && rig.bot.is_online()).await;
+    rig.ok("move_to", json!({ "x": 3, "y": 64, "z": 3 })).await;
+
+    rig.game.shutdown().await;
+    until("the bot has left", async || world.players().await.is_empty()).await;
+    assert_eq!(rig.call("eat", json!({})).await.unwrap_err().kind, ErrorKind::Offline);
+}
+
+#[tokio::test]
+async fn harm_death_and_a_new_dimension_are_each_reported_once() {
+    let (world, rig) = Rig::flat().await;
+    world.teleport(ECHO, [20.5, 64.0, 0.5]).await;
+    world.damage(ECHO, 5.0).await;
+    assert!(rig.wait_for("harm").await.contains(r#""health":15.0,"lost":5.0"#));
+    let (walk, ()) = tokio::join!(rig.call("act_wait_ticks", json!({ "ticks": 1200 })), async {
+        rig.wait_for("job_started").await;
+        world.kill(ECHO).await;
+    });
+    assert!(walk.unwrap_err().message.contains("I died"));
+    until("the bot respawns", async || spawns(&rig) == 2).await;
+    assert_eq!(rig.count(|event| matches!(event, Event::Death { position, .. } if position.x == 20.5)), 1);
+    assert_eq!(rig.count(|event| matches!(event, Event::Harm { .. })), 1);
+
+    let back = rig.ok("go_to", json!({ "target": "Last Death" })).await;
+    assert!(back["position"]["x"].as_f64().unwrap() > 18.0, "{back}");
+    world.change_dimension(ECHO, "the_nether").await;
+    until("the bot arrives", async || spawns(&rig) == 3).await;
+    assert_eq!(rig.ok("status", json!({})).await["dimension"], "the_nether");
+    rig.fails("go_to", json!({ "target": "last death" }), "is in overworld").await;
+    rig.fails("sleep", json!({}), "explodes").await;
+}
+
+#[tokio::test]
+async fn a_ping_gives_the_version_or_the_remedy() {
+    let mut world = PracticeWorld::flat().await;
+    let address = format!("localhost:{}", world.port()).parse().unwrap();
+    let info = echo_game::ping(&address).await.unwrap();
+    assert_eq!((info.protocol, info.mismatch()), (echo_game::PROTOCOL, None));
+    world.stop();
+    let address = world.address().parse().unwrap();
+    assert!(echo_game::ping(&address).await.unwrap_err().contains("Start the server"));
+}

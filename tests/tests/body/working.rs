@@ -1,0 +1,109 @@
+use echo_tests::world::{PracticeWorld, distance};
+use echo_tools::{Call, Caller, ErrorKind, Place, Position, Role, Surface};
+use serde_json::json;
+
+use crate::rig::{ECHO, Rig};
+
+#[tokio::test]
+async fn a_dig_is_confirmed_and_what_is_built_needs_an_owner() {
+    let (world, rig) = Rig::flat().await;
+    world.give(ECHO, "wooden_pickaxe", 1).await;
+    for (z, block) in [(0, "stone"), (2, "iron_ore"), (4, "oak_planks"), (6, "dirt"), (8, "bedrock")] {
+        world.set_block([7, 64, z], block).await;
+    }
+    let at = |z: i32| json!({ "x": 7, "y": 64, "z": z });
+    assert!(rig.ok("dig_block", at(0)).await["summary"].as_str().unwrap().contains("1 cobblestone"));
+    assert_eq!((world.count(ECHO, "cobblestone").await, world.refusals().await), (1, vec![]));
+    rig.fails("dig_block", at(0), "nothing to dig").await;
+    rig.fails("dig_block", at(2), "need a stone_pickaxe").await;
+    rig.fails("dig_block", at(8), "cannot be broken").await;
+    let friend = Call::new(Caller::player("Sam", Role::Friend), Surface::Model);
+    assert_eq!(rig.registry.call("dig_block", at(4), friend).await.unwrap_err().kind, ErrorKind::Denied);
+    world.configure(json!({ "reject_digs": true })).await;
+    rig.fails("dig_block", at(6), "did not let me").await;
+    assert_eq!(world.broken(ECHO).await.len(), 1);
+}
+
+#[tokio::test]
+async fn collecting_leaves_a_log_cabin_and_a_protected_tree_standing() {
+    let (world, rig) = Rig::flat().await;
+    world.fill([2, 64, -2], [6, 66, 2], "oak_log").await;
+    world.fill([3, 64, -1], [5, 66, 1], "air").await;
+    world.fill([2, 67, -2], [3, 67, 2], "oak_leaves[persistent=false]").await;
+    world.tree([-4, 64, 0], "oak", 5).await;
+    world.tree([0, 64, 12], "oak", 5).await;
+    world.tree([6, 64, 14], "birch", 5).await;
+    let position = Position { x: -4.0, y: 64.0, z: 0.0 };
+    let garden =
+        Place { name: "garden".into(), position, dimension: "overworld".into(), protected_radius: Some(6), note: None };
+    rig.notebook.0.lock().unwrap().push(garden);
+    world.give(ECHO, "iron_axe", 1).await;
+    assert_eq!(rig.ok("collect", json!({ "block": "wood", "count": 8 })).await["count"], 8);
+    assert_eq!(world.count(ECHO, "oak_log").await + world.count(ECHO, "birch_log").await, 8);
+    let broken = world.broken(ECHO).await;
+    assert!(broken.iter().all(|edit| edit.at[2] > 8), "{broken:?}");
+    rig.fails("collect", json!({ "block": "oak_planks", "count": 1 }), "not a natural block").await;
+    rig.fails("collect", json!({ "block": "iron ore", "count": 1 }), "need a stone_pickaxe").await;
+}
+
+#[tokio::test]
+async fn it_digs_down_past_lava_to_ore_and_comes_back() {
+    let (world, rig) = Rig::flat().await;
+    world.fill([3, 53, 3], [4, 53, 3], "iron_ore").await;
+    world.fill([-1, 57, -1], [4, 57, 4], "lava").await;
+    world.give(ECHO, "diamond_pickaxe", 1).await;
+    world.give(ECHO, "diamond_shovel", 1).await;
+    rig.ok("collect", json!({ "block": "iron_ore", "count": 2 })).await;
+    let player = world.player(ECHO).await;
+    assert_eq!((world.count(ECHO, "raw_iron").await, player.health), (2, 20.0));
+    assert!(distance(player.position, [0.5, 64.0, 0.5]) < 3.0, "{player:?}");
+}
+
+#[tokio::test]
+async fn it_crafts_and_smelts_and_says_what_is_missing() {
+    let (world, rig) = Rig::flat().await;
+    world.configure(json!({ "furnace_speed": 10 })).await;
+    for (item, count) in [("oak_log", 3), ("cobblestone", 2), ("raw_iron", 3), ("iron_axe", 1)] {
+        world.give(ECHO, item, count).await;
+    }
+    rig.fails("craft", json!({ "item": "stone pickaxe" }), "2 of 3 cobblestone").await;
+    world.give(ECHO, "cobblestone", 9).await;
+    rig.ok("craft", json!({ "item": "Stone Pickaxe" })).await;
+    rig.fails("smelt", json!({ "item": "raw_iron", "count": 3 }), "need a furnace").await;
+    rig.ok("craft", json!({ "item": "furnace" })).await;
+    rig.fails("smelt", json!({ "item": "iron_ingot", "count": 4 }), "3 of 4 raw_iron").await;
+    rig.ok("smelt", json!({ "item": "iron_ingot", "count": 3 })).await;
+    for (item, count) in [("stone_pickaxe", 1), ("iron_ingot", 3), ("furnace", 1), ("crafting_table", 1)] {
+        assert_eq!(world.count(ECHO, item).await, count, "{item}");
+    }
+    assert_eq!(world.refusals().await, []);
+}
+
+#[tokio::test]
+async fn it_harvests_what_is_ripe_and_replants() {
+    let (world, rig) = Rig::flat().await;
+    world.fill([3, 63, 0], [6, 63, 0], "farmland").await;
+    world.fill([3, 64, 0], [4, 64, 0], "wheat[age=7]").await;
+    world.set_block([5, 64, 0], "wheat[age=3]").await;
+    world.give(ECHO, "wheat_seeds", 3).await;
+    assert_eq!(rig.ok("farm", json!({})).await["summary"], "Harvested 2 of 2 ripe crops, and planted 3.");
+    assert_eq!(world.count_blocks([3, 64, 0], [6, 64, 0], "wheat").await, 4);
+    assert_eq!((world.count(ECHO, "wheat").await, &*world.block([5, 64, 0]).await.properties["age"]), (2, "3"));
+    rig.fails("farm", json!({}), "no ripe crop").await;
+}
+
+#[tokio::test]
+async fn it_works_a_door_and_sleeps_only_at_night() {
+    let world = PracticeWorld::flat().await;
+    world.set_block([6, 64, 0], "oak_door[facing=east]").await;
+    world.set_block([0, 64, 6], "red_bed[facing=south]").await;
+    let rig = Rig::join(&world).await;
+    world.give(ECHO, "dirt", 1).await;
+    let used = rig.ok("use_block", json!({ "x": 6, "y": 64, "z": 0 })).await;
+    assert!(used["summary"].as_str().unwrap().contains("open=true"), "{used}");
+    rig.fails("use_block", json!({ "x": 1, "y": 63, "z": 3 }), "nothing change").await;
+    rig.fails("sleep", json!({}), "It is day").await;
+    world.set_time(15_000).await;
+    assert_eq!(rig.ok("sleep", json!({})).await["summary"], "I slept until morning.");
+    assert!(world.time().await % 24_000 < 1_000);
+}

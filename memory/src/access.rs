@@ -117,11 +117,16 @@ impl Shared {
 
     async fn tidy_if_due(&self, database: &mut Database) {
         if database.needs_tidying() {
-            match database.tidy().await {
-                Ok(()) => {}
-                Err(Error::DiskFull) => self.notice("The disk is too full to compact memory. Free some space.".into()),
-                Err(error) => self.notice(format!("Memory could not be compacted. {error}")),
-            }
+            self.tidy(database).await;
+        }
+    }
+
+    /// A failure loses nothing, so it is only a notice.
+    pub(crate) async fn tidy(&self, database: &mut Database) {
+        match database.tidy().await {
+            Ok(()) => {}
+            Err(Error::DiskFull) => self.notice("The disk is too full to compact memory. Free some space.".into()),
+            Err(error) => self.notice(format!("Memory could not be compacted. {error}")),
         }
     }
 }

@@ -2,7 +2,9 @@
 
 use std::{collections::HashSet, sync::Arc};
 
-use crate::{Error, Imported, Record, Result, Table, access::Old, database::Entry, record::new_id, store::Shared};
+use crate::{
+    Error, Imported, Record, Result, Table, access::Old, database::Entry, embed, record::new_id, store::Shared,
+};
 
 /// What makes two rows the same, whatever their ids. The same words at another time are another episode.
 fn content(record: &Record) -> impl std::hash::Hash + Eq + '_ {
@@ -37,6 +39,11 @@ impl Shared {
         let warning = self.fill_vectors().await.err().map(|error| {
             format!("The rows are stored, and found by keyword until their vectors can be filled in. {error}")
         });
+        if imported >= embed::BATCH {
+            // Each row is on disk twice now: without its vector, and with it.
+            let (shared, mut database) = (self.clone(), self.writer().await?);
+            tokio::spawn(async move { shared.tidy(&mut database).await }).await?;
+        }
         Ok(Imported { imported, skipped, warning })
     }
 }

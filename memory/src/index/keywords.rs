@@ -6,22 +6,36 @@ use rustc_hash::FxHashMap;
 
 use super::{
     Slot,
-    words::{for_each_word, query_terms, stem},
+    words::{Asking, asking, for_each_word, query_terms, stem},
 };
 use crate::Record;
 
 const K1: f32 = 1.2;
 /// Below the usual 0.75, since a longer chat line says more rather than the same at length.
-const B: f32 = 0.5;
+const B: f32 = 0.2;
 
 /// Stemming is most of the cost of indexing, so a batch of rows stems each word once.
 pub(super) type Stems = FxHashMap<String, String>;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Shape {
+    /// In terms.
+    pub(super) length: u32,
+    pub(super) asking: Asking,
+}
+
+/// One term of a query.
+pub(super) struct Term {
+    pub(super) rarity: f32,
+    /// The rows that hold it, each with its score.
+    pub(super) hits: Vec<(Slot, f32)>,
+}
 
 #[derive(Default)]
 pub(super) struct Keywords {
     /// For each term, the rows that hold it and how often, in slot order.
     postings: HashMap<Box<str>, Vec<(Slot, u32)>>,
-    lengths: Vec<u32>,
+    shapes: Vec<Shape>,
     total_length: u64,
     rows: usize,
 }
@@ -55,8 +69,8 @@ impl Keywords {
                 },
             }
         });
-        self.lengths.resize(self.lengths.len().max(slot + 1), 0);
-        self.lengths[slot] = length;
+        self.shapes.resize(self.shapes.len().max(slot + 1), Shape::default());
+        self.shapes[slot] = Shape { length, asking: asking(&record.text) };
         self.total_length += u64::from(length);
         self.rows += 1;
     }
@@ -71,21 +85,29 @@ impl Keywords {
                 self.postings.remove(term);
             }
         });
-        self.total_length -= u64::from(self.lengths[slot]);
+        self.total_length -= u64::from(self.shapes[slot].length);
         self.rows -= 1;
     }
 
-    /// A score for every slot.
-    pub(super) fn scores(&self, query: &str) -> Vec<f32> {
-        let mut scores = vec![0.0; self.lengths.len()];
-        let usual_length = self.total_length as f32 / self.rows as f32;
-        for rows in query_terms(query).iter().filter_map(|term| self.postings.get(term.as_str())) {
+    pub(super) fn shape(&self, slot: Slot) -> Shape {
+        self.shapes[slot]
+    }
+
+    pub(super) fn usual_length(&self) -> f32 {
+        (self.total_length as f32 / self.rows as f32).max(1.0)
+    }
+
+    pub(super) fn terms(&self, query: &str) -> Vec<Term> {
+        let usual_length = self.usual_length();
+        let term = |term: &String| {
+            let rows = self.postings.get(term.as_str()).map_or(&[][..], Vec::as_slice);
             let rarity = (((self.rows - rows.len()) as f32 + 0.5) / (rows.len() as f32 + 0.5)).ln_1p();
-            for &(slot, count) in rows {
-                let damping = K1 * (1.0 - B + B * self.lengths[slot] as f32 / usual_length);
-                scores[slot] += rarity * count as f32 * (K1 + 1.0) / (count as f32 + damping);
-            }
-        }
-        scores
+            let hit = |&(slot, count): &(Slot, u32)| {
+                let damping = K1 * (1.0 - B + B * self.shapes[slot].length as f32 / usual_length);
+                (slot, rarity * count as f32 * (K1 + 1.0) / (count as f32 + damping))
+            };
+            Term { rarity, hits: rows.iter().map(hit).collect() }
+        };
+        query_terms(query).iter().map(term).collect()
     }
 }

@@ -1,29 +1,51 @@
 //! Chooses the rows that answer a query.
 
-use chrono::{DateTime, TimeDelta, Utc};
+use chrono::{DateTime, Utc};
 
-use super::{Index, Row};
+use super::{
+    Index, Row,
+    keywords::{Shape, Term},
+    words::{Asking, mentions},
+};
 use crate::{Ranking, Record, Table, embed::Vector};
 
 /// Meaning's share of a row's own score. Keywords have the rest.
-const MEANING_SHARE: f32 = 0.6;
+const MEANING_SHARE: f32 = 0.5;
 /// Below this cosine, a row that shares no word with the query is unrelated to it.
 const UNRELATED: f32 = 0.15;
-/// How much of a turn's score passes to the turns one and two after it: an answer rarely repeats its question.
-const TO_LATER: [f32; 2] = [0.7, 0.45];
-const TO_EARLIER: [f32; 2] = [0.5, 0.3];
+/// The best keyword match gets full marks only if it holds this share of the query.
+const FULL_COVERAGE: f32 = 0.4;
+
+/// How many later turns a turn speaks for. An answer rarely repeats the words of its question.
+const REACH: usize = 2;
+/// What a word counts for in the turns after its own.
+const WORD_CARRY: [f32; REACH] = [0.8, 0.4];
+/// How much of a turn's score is lent to the turns after it, and before it.
+const TO_LATER: [f32; REACH] = [0.7, 0.45];
+const TO_EARLIER: [f32; REACH] = [0.5, 0.3];
+/// A question lends more than a statement, and is itself a poor answer.
+const QUESTION_LENDS: f32 = 1.3;
+const QUESTION_KEEPS: f32 = 0.6;
+/// A row that is no turn has no neighbours, so it lends to itself, or chat would crowd it out.
+const TO_ITSELF: f32 = 0.9;
+/// A short line, such as "ok", says little.
+const LENGTH_POWER: f32 = 0.2;
 /// A longer silence ends a conversation.
-const SILENCE: TimeDelta = TimeDelta::minutes(10);
+const SILENCE_MICROS: i64 = 10 * 60 * 1_000_000;
+
+/// The bonuses reorder this many of the best rows.
+const SHORTLIST: usize = 300;
+const NAMED_PLAYER_BONUS: f32 = 0.25;
 const RECENCY_BONUS: f32 = 0.1;
 const RECENCY_HALF_LIFE_DAYS: f32 = 14.0;
 const IMPORTANCE_BONUS: f32 = 0.2;
-/// Above this cosine, a row starts to count as a repeat of one already chosen.
-const ALIKE: f32 = 0.8;
-/// What an exact repeat loses of its score.
-const REPEAT_PENALTY: f32 = 0.7;
-/// The first results are chosen for variety, from this many of the best rows.
+
+/// This many results are chosen for variety.
 const VARIED_RESULTS: usize = 20;
-const VARIED_FROM: usize = 200;
+/// Above this cosine, a row starts to count as a repeat of one already chosen.
+const ALIKE: f32 = 0.6;
+/// What an exact repeat loses of its score.
+const REPEAT_PENALTY: f32 = 0.5;
 
 pub(crate) struct Query<'a> {
     pub(crate) text: &'a str,
@@ -37,6 +59,10 @@ pub(crate) struct Query<'a> {
 #[derive(Clone, Copy)]
 struct Candidate<'a> {
     row: &'a Row,
+    shape: Shape,
+    is_turn: bool,
+    /// The place among the candidates of the next turn in the same conversation.
+    next: Option<u32>,
     keyword: f32,
     cosine: Option<f32>,
     score: f32,
@@ -45,33 +71,82 @@ struct Candidate<'a> {
 impl Index {
     /// Best first.
     pub(crate) fn search(&self, query: &Query) -> Vec<Record> {
-        let keyword = self.keywords().scores(query.text);
-        let candidate = |slot| {
-            let row = self.row(slot).filter(|row| (query.admits)(&row.record))?;
-            let cosine = query.vector.zip(row.vector.as_ref()).map(|(asked, own)| asked.cosine(own));
-            Some(Candidate { row, keyword: keyword[slot], cosine, score: 0.0 })
-        };
-        let mut candidates: Vec<_> = self.by_time.iter().filter_map(|(_, slot)| candidate(*slot)).collect();
+        let (mut candidates, places) = self.candidates(query);
+        let terms = self.keywords().terms(query.text);
+        add_keyword_scores(&mut candidates, &places, &terms);
         match query.ranking {
             Ranking::Keyword => candidates.iter_mut().for_each(|it| it.score = it.keyword),
             Ranking::Vector => candidates.iter_mut().for_each(|it| it.score = it.cosine.map_or(0.0, |cos| cos + 1.0)),
             Ranking::Hybrid => {
-                fuse(&mut candidates);
-                share_with_neighbours(&mut candidates);
-                keep_best(&mut candidates, query.limit.max(VARIED_FROM));
+                fuse(&mut candidates, terms.iter().map(|term| term.rarity).sum());
+                share_with_neighbours(&mut candidates, self.keywords().usual_length());
+                keep_best(&mut candidates, query.limit.max(SHORTLIST));
                 let now = Utc::now();
-                candidates.iter_mut().for_each(|it| it.score *= preference(&it.row.record, now));
+                candidates.iter_mut().for_each(|it| it.score *= preference(&it.row.record, query.text, now));
                 diversify(&mut candidates, query.limit.min(VARIED_RESULTS));
             }
         }
         keep_best(&mut candidates, query.limit);
         candidates.iter().map(|it| it.row.record.clone()).collect()
     }
+
+    /// The admitted rows in time order, and the place of each slot among them.
+    fn candidates(&self, query: &Query) -> (Vec<Candidate<'_>>, Vec<Option<u32>>) {
+        let (mut candidates, mut places) =
+            (Vec::<Candidate>::with_capacity(self.by_time.len()), vec![None; self.slots.len()]);
+        let (keywords, mut last_turn) = (self.keywords(), None::<(usize, i64)>);
+        for &(time, slot) in &self.by_time {
+            let Some(row) = self.row(slot).filter(|row| (query.admits)(&row.record)) else { continue };
+            places[slot] = Some(candidates.len() as u32);
+            let is_turn = row.record.table == Table::Episodes && row.record.kind.is_none();
+            if is_turn
+                && query.ranking == Ranking::Hybrid
+                && let Some((last, last_time)) = last_turn.replace((candidates.len(), time))
+                && time - last_time < SILENCE_MICROS
+                && candidates[last].row.record.world == row.record.world
+            {
+                candidates[last].next = places[slot];
+            }
+            let cosine = query.vector.zip(row.vector.as_ref()).map(|(asked, own)| asked.cosine(own));
+            candidates.push(Candidate {
+                row,
+                shape: keywords.shape(slot),
+                is_turn,
+                next: None,
+                keyword: 0.0,
+                cosine,
+                score: 0.0,
+            });
+        }
+        (candidates, places)
+    }
+}
+
+/// The places of the turns that the candidate at `at` speaks for, nearest first.
+fn later_turns(candidates: &[Candidate], at: usize) -> [Option<usize>; REACH] {
+    let next = |at: usize| candidates[at].next.map(|next| next as usize);
+    [next(at), next(at).and_then(next)]
+}
+
+/// Each term counts once for a row: where it stands, or else carried from a turn before.
+fn add_keyword_scores(candidates: &mut [Candidate], places: &[Option<u32>], terms: &[Term]) {
+    let mut counted = vec![(usize::MAX, 0f32); candidates.len()];
+    for (term, Term { hits, .. }) in terms.iter().enumerate() {
+        for (at, score) in hits.iter().filter_map(|&(slot, score)| Some((places[slot]? as usize, score))) {
+            let carried = later_turns(candidates, at).into_iter().flatten().zip(WORD_CARRY);
+            for (at, share) in carried.chain([(at, 1.0)]) {
+                let before = if counted[at].0 == term { counted[at].1 } else { 0.0 };
+                counted[at] = (term, before.max(share * score));
+                candidates[at].keyword += counted[at].1 - before;
+            }
+        }
+    }
 }
 
 /// Blends the scores themselves, each as a share of the best. Ranks would lose how far ahead a row is.
-fn fuse(candidates: &mut [Candidate]) {
-    let (mut best_keyword, mut best_cosine, mut sum, mut count) = (f32::MIN_POSITIVE, 0f32, 0.0, 0.0);
+fn fuse(candidates: &mut [Candidate], whole_query: f32) {
+    let mut best_keyword = (FULL_COVERAGE * whole_query).max(f32::MIN_POSITIVE);
+    let (mut best_cosine, mut sum, mut count) = (0f32, 0.0, 0.0);
     for it in candidates.iter() {
         best_keyword = best_keyword.max(it.keyword);
         if let Some(cosine) = it.cosine {
@@ -88,33 +163,31 @@ fn fuse(candidates: &mut [Candidate]) {
     }
 }
 
-/// The candidates are in time order. A turn's score moves part of the way towards 1, by its best neighbour's.
-fn share_with_neighbours(candidates: &mut [Candidate]) {
-    let is_turn = |record: &Record| record.table == Table::Episodes && record.kind.is_none();
-    let turns: Vec<_> = (0..candidates.len()).filter(|at| is_turn(&candidates[*at].row.record)).collect();
-    let mut lent = vec![0f32; turns.len()];
-    for (turn, &at) in turns.iter().enumerate() {
-        let earlier = candidates[at];
-        for (step, &next) in turns[turn + 1..].iter().take(TO_LATER.len()).enumerate() {
-            let later = candidates[next];
-            if earlier.score + later.score > 0.0 && is_same_conversation(&earlier.row.record, &later.row.record) {
-                lent[turn + 1 + step] = lent[turn + 1 + step].max(TO_LATER[step] * earlier.score);
-                lent[turn] = lent[turn].max(TO_EARLIER[step] * later.score);
-            }
+/// A turn's score moves part of the way towards 1, by its best neighbour's. Then its own form counts.
+fn share_with_neighbours(candidates: &mut [Candidate], usual_length: f32) {
+    let mut lent = vec![0f32; candidates.len()];
+    for (at, it) in candidates.iter().enumerate() {
+        let lends = it.score * if it.shape.asking == Asking::No { 1.0 } else { QUESTION_LENDS };
+        for (step, later) in later_turns(candidates, at).into_iter().flatten().enumerate() {
+            lent[later] = lent[later].max(TO_LATER[step] * lends);
+            lent[at] = lent[at].max(TO_EARLIER[step] * candidates[later].score);
         }
     }
-    for (at, lent) in turns.into_iter().zip(lent) {
-        candidates[at].score += lent * (1.0 - candidates[at].score);
+    for (it, lent) in candidates.iter_mut().zip(lent) {
+        it.score += (1.0 - it.score) * if it.is_turn { lent } else { TO_ITSELF * it.score };
+        if it.is_turn && it.score > 0.0 {
+            it.score *= (it.shape.length as f32 / usual_length).clamp(0.1, 2.0).powf(LENGTH_POWER);
+            it.score *= if it.shape.asking == Asking::Only { QUESTION_KEEPS } else { 1.0 };
+        }
     }
 }
 
-fn is_same_conversation(earlier: &Record, later: &Record) -> bool {
-    later.time - earlier.time < SILENCE && earlier.world == later.world
-}
-
-fn preference(record: &Record, now: DateTime<Utc>) -> f32 {
+fn preference(record: &Record, query: &str, now: DateTime<Utc>) -> f32 {
     let days = (now - record.time).num_minutes().max(0) as f32 / (24.0 * 60.0);
-    1.0 + RECENCY_BONUS * (-days / RECENCY_HALF_LIFE_DAYS).exp2() + IMPORTANCE_BONUS * record.importance as f32
+    let is_named = record.player.as_ref().is_some_and(|player| mentions(query, player));
+    1.0 + RECENCY_BONUS * (-days / RECENCY_HALF_LIFE_DAYS).exp2()
+        + IMPORTANCE_BONUS * record.importance as f32
+        + if is_named { NAMED_PLAYER_BONUS } else { 0.0 }
 }
 
 /// Picks the best row `count` times, each time marking down the rows that repeat it.

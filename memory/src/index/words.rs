@@ -68,3 +68,32 @@ pub(crate) fn mentions(text: &str, name: &str) -> bool {
     let is_whole = |at: usize| !text[..at].ends_with(continues) && !text[at + name.len()..].starts_with(continues);
     !name.is_empty() && text.match_indices(&name).any(|(at, _)| is_whole(at))
 }
+
+/// Whether a chat line ends in a question.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Asking {
+    #[default]
+    No,
+    AfterTelling,
+    Only,
+}
+
+/// Players often leave the question mark out, and start with a name.
+pub(crate) fn asking(line: &str) -> Asking {
+    const ANYWHERE_EARLY: [&str; 7] = ["what", "where", "who", "why", "how", "when", "which"];
+    const FIRST: [&str; 5] = ["does", "did", "can", "is", "do"];
+    let said = line.split_once(": ").map_or(line, |(_, said)| said);
+    let opens_question = |(at, word): (usize, &str)| {
+        let is_among = |words: &[&str]| words.iter().any(|known| known.eq_ignore_ascii_case(word));
+        is_among(&ANYWHERE_EARLY) || (at == 0 && is_among(&FIRST))
+    };
+    let words = said.split([' ', ',', '\'']).filter(|word| !word.is_empty());
+    let asks = said.ends_with(['?', '？', '吗', '呢'])
+        || (!said.ends_with(['.', '!', '"']) && words.take(2).enumerate().any(opens_question))
+        || (!said.is_ascii() && ["在哪", "什么"].iter().any(|word| said.contains(word)));
+    match asks {
+        false => Asking::No,
+        true if [". ", "! ", "。"].iter().any(|stop| said.contains(stop)) => Asking::AfterTelling,
+        true => Asking::Only,
+    }
+}

@@ -28,7 +28,7 @@ async fn an_answer_is_found_through_its_question_but_not_across_a_silence() {
         ..Record::new(Table::Episodes, text)
     };
     store.import(vec![turn("good night", 600), turn("where are the diamonds", 2), turn("under the stairs", 1)]).await;
-    assert_eq!(store.find("diamonds").await, ["where are the diamonds", "under the stairs"]);
+    assert_eq!(store.find("diamonds").await, ["under the stairs", "where are the diamonds"]);
 }
 
 #[tokio::test]
@@ -47,6 +47,17 @@ async fn recent_and_important_rows_come_first_and_repeats_come_last() {
     store.import(rows.into_iter().chain(repeats).chain([fact("my wolf is Biscuit")]).collect()).await;
     assert_eq!(store.find("cake").await, ["cake vital", "cake new", "cake old", "cake trivial"]);
     assert_eq!(store.find("wolf").await[..2], ["wolf wolf", "my wolf is Biscuit"]);
+}
+
+#[tokio::test]
+async fn a_fact_outranks_every_time_that_it_was_asked_for() {
+    let home = Home::new();
+    let store = home.open().await;
+    store.add("The diamonds are in the cellar").await;
+    let asked =
+        ["Echo, where are the diamonds", "brb", "where are my diamonds?", "lol", "what about the diamonds", "ok"];
+    store.scope("w", "Echo").record(asked.map(|line| said("Steve", line)).into()).await.unwrap();
+    assert_eq!(store.find("where are the diamonds").await[0], "The diamonds are in the cellar");
 }
 
 #[tokio::test]

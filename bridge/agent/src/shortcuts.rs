@@ -29,8 +29,29 @@ pub(crate) fn parse<'a>(message: &'a str, bot: &str) -> Option<Shortcut<'a>> {
     if words.get(..bot.len()).is_some_and(|start| start.eq_ignore_ascii_case(bot)) {
         words = words[bot.len()..].trim_start_matches(is_noise);
     }
+    if let Some((rest, name)) = words.rsplit_once([',', '，'])
+        && name.trim().eq_ignore_ascii_case(bot)
+    {
+        words = rest;
+    }
     if ["resume", "continue", "carry on", "继续"].iter().any(|word| word.eq_ignore_ascii_case(words)) {
         return Some(Shortcut::Resume);
     }
     Some(Shortcut::KeepAs(KEEP.captures(words)?.get(1)?.as_str()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_whole_line_is_a_shortcut() {
+        for line in ["Resume", "echo, continue.", "carry on, Echo!", "Echo，继续"] {
+            assert_eq!(parse(line, "Echo"), Some(Shortcut::Resume), "{line}");
+        }
+        assert_eq!(parse("Echo，保存为 高塔", "Echo"), Some(Shortcut::KeepAs("高塔")));
+        for line in ["continue the wall", "do not resume", "keep it", "回声"] {
+            assert_eq!(parse(line, "Echo"), None, "{line}");
+        }
+    }
 }

@@ -9,6 +9,7 @@ mod ending;
 mod finish;
 mod guards;
 mod reflect;
+mod results;
 
 use std::{sync::Arc, time::Duration};
 

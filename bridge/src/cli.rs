@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use chrono::{DateTime, Local, NaiveDate, Utc};
+use chrono::{DateTime, Utc};
 use clap::{Args, Parser, Subcommand};
 use echo_game::{ServerAddress, Username};
 use echo_mcp::Compat;
-use echo_memory::{Embeddings, Table};
+use echo_memory::{Embeddings, Table, transfer::parse_time};
 
 use crate::config::Listen;
 
@@ -300,17 +300,6 @@ impl Flags {
     }
 }
 
-fn parse_time(text: &str) -> Result<DateTime<Utc>, String> {
-    let text = text.trim();
-    let midnight = |day: NaiveDate| day.and_hms_opt(0, 0, 0)?.and_local_timezone(Local).earliest();
-    let ago = |age| Utc::now().checked_sub_signed(chrono::Duration::from_std(age).ok()?);
-    text.parse()
-        .ok()
-        .or_else(|| Some(midnight(text.parse().ok()?)?.to_utc()))
-        .or_else(|| ago(humantime::parse_duration(text.trim_end_matches("ago").trim()).ok()?))
-        .ok_or_else(|| "write a date (2026-12-31), a time (2026-12-31T18:00:00Z) or an age (2h, 3days)".into())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -327,18 +316,5 @@ mod tests {
                      --llm-model m --llm-api anthropic --embeddings none --compat yuniko --owner A --owner B --no-llm";
         let typed: Vec<String> = typed.split_whitespace().map(String::from).collect();
         assert_eq!(flags(&typed).to_arguments(), typed);
-    }
-
-    #[test]
-    fn a_time_is_a_moment_a_day_or_an_age() {
-        assert_eq!(parse_time("2026-12-31T18:00:00+01:00").unwrap().to_rfc3339(), "2026-12-31T17:00:00+00:00");
-        assert_eq!(
-            parse_time("2026-12-31").unwrap().with_timezone(&Local).naive_local().to_string(),
-            "2026-12-31 00:00:00"
-        );
-        let then = parse_time("2h ago").unwrap();
-        assert_eq!((Utc::now() - then).num_hours(), 2);
-        assert!(parse_time("last week").unwrap_err().contains("3days"));
-        assert!(parse_time("500000000000y").is_err());
     }
 }

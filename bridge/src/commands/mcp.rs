@@ -11,8 +11,6 @@ use crate::{
 
 pub(super) async fn serve(paths: Paths, flags: Flags) -> anyhow::Result<()> {
     let compat = Config::load(&paths, &flags)?.mcp.compat;
-    // A bot that cannot start says why here, where the client shows it as the server's error.
-    Resident::find_or_start(&paths, &flags).await?;
     let connect = move || {
         let (paths, flags) = (paths.clone(), flags.clone());
         async move {

@@ -3,6 +3,7 @@
 use std::{io::ErrorKind, net::SocketAddr, sync::Arc, time::Duration};
 
 use anyhow::Context;
+use axum::serve::ListenerExt;
 use echo_mcp::{Guard, Tokens};
 use tokio::{net::TcpListener, sync::watch};
 use tokio_util::sync::CancellationToken;
@@ -10,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 use super::store;
 use crate::{
     cli::Flags,
-    companion::Team,
+    companion::{Companion, Team},
     config::{Config, Listen, write_default_if_missing},
     paths::Paths,
     resident::Ownership,
@@ -65,9 +66,16 @@ impl Process {
         let secrets = team.common.secrets.get();
         let tokens = Tokens { full: secrets.token_in_use().into(), read_only: secrets.read_only_token };
         let guard = Guard::new(tokens, &config.mcp, address);
-        let bots = team.companions.iter().map(|bot| (bot.name().to_owned(), bot.registry.clone())).collect();
+        let served = |bot: &Arc<Companion>| {
+            (bot.name().to_owned(), bot.registry.clone(), Arc::new(bot.presence.bot.clone()) as _)
+        };
+        let bots = team.companions.iter().map(served).collect();
         let mcp = echo_mcp::router(bots, &config.mcp, closing.clone());
-        let routes = guard.protect(mcp.merge(web::api(site.clone()))).merge(guard.check_site(web::pages()));
+        let routes = guard
+            .protect(mcp)
+            .merge(guard.protect_for_owner(web::api(site.clone())))
+            .merge(guard.check_site(web::pages()));
+        let listener = listener.tap_io(|socket| drop(socket.set_nodelay(true)));
         let mut server = tokio::spawn(
             axum::serve(listener, routes).with_graceful_shutdown(closing.clone().cancelled_owned()).into_future(),
         );

@@ -8,14 +8,12 @@ mod settings;
 use std::sync::Arc;
 
 use axum::{
-    Extension, Json, Router,
+    Json, Router,
     extract::{DefaultBodyLimit, FromRequest, Request, State},
     http::StatusCode,
-    middleware::{self, Next},
     response::{IntoResponse, Response},
     routing::post,
 };
-use echo_mcp::Access;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::sync::watch;
@@ -47,7 +45,7 @@ pub(crate) fn sign_in_link(url: &str, token: &str) -> String {
     format!("{url}/#token={}", url::form_urlencoded::byte_serialize(token.as_bytes()).collect::<String>())
 }
 
-/// These routes belong behind the guard, which checks the token.
+/// These routes belong behind the guard, which checks for the full token.
 pub(crate) fn api(site: Arc<Site>) -> Router {
     let end = |ending| {
         post(async move |State(site): Shared| {
@@ -68,16 +66,7 @@ pub(crate) fn api(site: Arc<Site>) -> Router {
         .route("/api/test-model", post(settings::test_model))
         .route("/api/restart", end(Ending::Restart))
         .route("/api/shutdown", end(Ending::Exit))
-        .route_layer(middleware::from_fn(owner_only))
         .with_state(site)
-}
-
-async fn owner_only(Extension(access): Extension<Access>, request: Request, next: Next) -> Response {
-    if access == Access::Full {
-        return next.run(request).await;
-    }
-    let error = "The read-only token is for MCP alone. Use the token that `echo-loop token` prints.";
-    (StatusCode::FORBIDDEN, Json(json!({ "error": error }))).into_response()
 }
 
 /// Any failure, answered as `{"error": text}`.

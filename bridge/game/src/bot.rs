@@ -78,7 +78,9 @@ impl Bot {
 
     pub(crate) fn speak(&self, text: &str, to: Option<&str>, may_command: bool) -> Result<Queued, ToolError> {
         drop(self.online()?);
-        self.0.chat.lock().say(text, to, may_command)
+        let queued = self.0.chat.lock().say(text, to, may_command)?;
+        self.0.team.spoken.notify_one();
+        Ok(queued)
     }
 
     pub(crate) fn reconfigure_chat(&self, config: &ChatConfig) -> Result<(), String> {

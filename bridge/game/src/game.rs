@@ -6,7 +6,10 @@ use azalea::BlockPos;
 use echo_tools::{Places, Registry, State};
 use parking_lot::{Mutex, RwLock};
 use rustc_hash::FxHashMap;
-use tokio::{runtime, sync::watch};
+use tokio::{
+    runtime,
+    sync::{Notify, watch},
+};
 use tokio_util::sync::CancellationToken;
 
 use crate::{Bot, GameConfig, ServerAddress, Username, net};
@@ -52,6 +55,8 @@ pub(crate) struct Team {
     /// Actions run here, between the ticks.
     pub(crate) runtime: runtime::Handle,
     pub(crate) ticks: watch::Sender<u64>,
+    /// Wakes the engine, so that a line need not wait for the next tick.
+    pub(crate) spoken: Notify,
     /// The block that each bot is going for, by the bot's name.
     pub(crate) claims: Mutex<FxHashMap<String, BlockPos>>,
     pub(crate) stopping: CancellationToken,
@@ -79,6 +84,7 @@ impl Game {
             config: RwLock::new(Arc::new(config)),
             runtime: runtime.handle().clone(),
             ticks: watch::Sender::new(0),
+            spoken: Notify::new(),
             claims: Mutex::default(),
             stopping: CancellationToken::new(),
         });

@@ -3,7 +3,7 @@
 use azalea::{BlockPos, Vec3, block::BlockState};
 use echo_tools::ToolError;
 
-use super::{Act, Outcome, Way, amount};
+use super::{Act, Outcome, Way, amount, unloaded};
 use crate::{
     data,
     path::Goal,
@@ -84,6 +84,7 @@ impl Act {
             let before = self.count(&quarry.items) + fallen;
             if let Err(error) = self.take(cell).await {
                 self.check()?;
+                self.harvestable(quarry)?;
                 self.wilds.lock().useless.insert(cell);
                 failures += 1;
                 if failures == MOST_FAILURES {
@@ -124,14 +125,16 @@ impl Act {
     }
 
     async fn take(&self, cell: BlockPos) -> Outcome {
-        let name = self.terrain().name(cell);
+        let block = self.terrain().state(cell).and_then(blocks::facts).ok_or_else(|| unloaded(cell))?;
         if !self.is_at_hand(cell) {
-            self.travel(&Goal::Reach(cell, 1.5), Way::Tunnel).await?;
+            // The tool may wear out on the way.
+            self.travel_until(&Goal::Reach(cell, 1.5), Way::Tunnel, &|_| self.require_tool(block).is_err()).await?;
+            self.require_tool(block)?;
         }
-        match data::block(name) {
-            _ if self.terrain().name(cell) != name => Ok(()),
-            Some(block) if block.crop => self.harvest(cell).await.map(drop),
-            _ => self.dig(cell).await,
+        match block.crop {
+            _ if self.terrain().name(cell) != block.name => Ok(()),
+            true => self.harvest(cell).await.map(drop),
+            false => self.dig(cell).await,
         }
     }
 

@@ -6,7 +6,7 @@ use azalea::{
     ClientInformation, DefaultPlugins, InGameState, PhysicsState, Vec3,
     accept_resource_packs::AcceptResourcePacksPlugin,
     account::Account,
-    app::{App, PluginGroup},
+    app::{App, First, MainScheduleOrder, PluginGroup, PostUpdate, PreUpdate, Update},
     attack::AttackPlugin,
     chat::SendChatEvent,
     connection::RawConnection,
@@ -14,8 +14,8 @@ use azalea::{
     disconnect::{DisconnectEvent, DisconnectPlugin},
     ecs::{
         entity::Entity,
-        message::{Message, Messages},
-        schedule::{ExecutorKind, LogLevel, ScheduleBuildSettings, Schedules},
+        message::{Message, MessageRegistry, Messages, ShouldUpdateMessages},
+        schedule::{ExecutorKind, LogLevel, ScheduleBuildSettings, ScheduleLabel, Schedules},
         world::World,
     },
     entity::{
@@ -39,6 +39,7 @@ use azalea::{
         },
     },
     registry::builtin::MobEffect,
+    task_pool::{TaskPoolOptions, TaskPoolPlugin},
     world::Worlds,
 };
 use echo_tools::Event;
@@ -85,11 +86,17 @@ impl Engine {
             .disable::<InteractPlugin>()
             .disable::<AttackPlugin>()
             .disable::<InventoryPlugin>()
-            .disable::<DisconnectPlugin>();
+            .disable::<DisconnectPlugin>()
+            // The pools would take a thread for each core, and wake them all on every tick.
+            .set(TaskPoolPlugin { task_pool_options: TaskPoolOptions { max_total_threads: 1, ..Default::default() } });
         let mut app = App::new();
         app.add_plugins((plugins, AcceptResourcePacksPlugin)).add_message::<DisconnectEvent>();
         app.finish();
         app.cleanup();
+        // Bevy's other schedules hold nothing that the bot needs. One of them paces the clearing of messages.
+        app.world_mut().resource_mut::<MainScheduleOrder>().labels =
+            vec![First.intern(), PreUpdate.intern(), Update.intern(), PostUpdate.intern()];
+        app.world_mut().resource_mut::<MessageRegistry>().should_update = ShouldUpdateMessages::Always;
         for (_, schedule) in app.world_mut().resource_mut::<Schedules>().iter_mut() {
             // The systems are tiny, so waking other threads costs more than running them.
             schedule.set_executor_kind(ExecutorKind::SingleThreaded);
@@ -118,13 +125,20 @@ impl Engine {
         self.links.push(Link { bot, entity, ended, began: now, last_heard: now, ending: None });
     }
 
-    /// Reads the network, and brings each session up to date.
+    /// Sends chat, reads the network, and brings each session up to date.
     pub(super) fn receive(&mut self) {
         if self.links.is_empty() {
             return;
         }
+        self.links.iter().for_each(|link| link.speak(self.app.world_mut()));
         self.app.update();
         let (world, links) = (self.app.world_mut(), &mut self.links);
+        // Packets name things by the registries of the world that they came with.
+        for link in links.iter() {
+            if let Some(holder) = world.get::<WorldHolder>(link.entity) {
+                link.bot.0.session.write().terrain = Terrain::new(holder.shared.clone());
+            }
+        }
         for event in drain::<ReceiveLoginPacketEvent>(world) {
             heard_from(links, event.entity);
         }
@@ -208,11 +222,8 @@ impl Link {
         }
         let Ok(entity) = world.get_entity(self.entity) else { return };
         let parts = (entity.get::<Position>(), entity.get::<Physics>(), entity.get::<LookDirection>());
-        let ((Some(position), Some(physics), Some(look)), Some(holder)) = (parts, entity.get::<WorldHolder>()) else {
-            return;
-        };
+        let (Some(position), Some(physics), Some(look)) = parts else { return };
         let mut session = self.bot.0.session.write();
-        session.terrain = Terrain::new(holder.shared.clone());
         session.loaded = entity.contains::<HasClientLoaded>() && entity.contains::<InLoadedChunk>();
         let me = &mut session.me;
         (me.position, me.velocity, me.yaw, me.pitch) = (**position, physics.velocity, look.y_rot(), look.x_rot());
@@ -223,20 +234,26 @@ impl Link {
             .map(|effect| level(effect).map_or(0, |level| level.clamp(0, 254) as u8 + 1));
     }
 
+    fn speak(&self, world: &mut World) {
+        let line = self.bot.is_online().then(|| self.bot.0.chat.lock().next_line(Instant::now())).flatten();
+        let Some(line) = line else { return };
+        match line.wire.strip_prefix('/') {
+            Some(command) => self.write(world, &[ServerboundChatCommand { command: command.into() }.into_variant()]),
+            // azalea signs the line where the account can.
+            None => drop(world.write_message(SendChatEvent { entity: self.entity, content: line.wire })),
+        }
+        self.bot.report(Event::Said { text: line.text, to: line.to });
+    }
+
     fn send(&self, world: &mut World) {
         let mut packets = std::mem::take(&mut self.bot.0.controls.lock().packets);
         packets.extend(wire::acknowledge_chat(&mut self.bot.0.session.write().unacknowledged_chat));
-        let line = self.bot.is_online().then(|| self.bot.0.chat.lock().next_line(Instant::now())).flatten();
-        if let Some(line) = line {
-            match line.wire.strip_prefix('/') {
-                Some(command) => packets.push(ServerboundChatCommand { command: command.into() }.into_variant()),
-                // azalea signs the line where the account can.
-                None => drop(world.write_message(SendChatEvent { entity: self.entity, content: line.wire })),
-            }
-            self.bot.report(Event::Said { text: line.text, to: line.to });
-        }
+        self.write(world, &packets);
+    }
+
+    fn write(&self, world: &mut World, packets: &[ServerboundGamePacket]) {
         let Some(mut connection) = world.get_mut::<RawConnection>(self.entity) else { return };
-        for packet in &packets {
+        for packet in packets {
             self.note_sent(packet);
             // Raw bytes also keep a password out of azalea's trace log.
             if let (Some(network), Some(bytes)) = (connection.net_conn(), wire::encode(packet)) {

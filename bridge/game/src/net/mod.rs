@@ -50,6 +50,7 @@ pub(crate) async fn run(team: Arc<Team>, bots: Vec<Bot>) {
                 tokio::task::yield_now().await;
                 supervise(&mut engine, Engine::tick);
             }
+            () = team.spoken.notified() => supervise(&mut engine, Engine::receive),
             Some(join) = asked.recv() => engine.join(join),
             () = time::sleep(HANDSHAKE_POLL), if engine.is_shaking_hands() => supervise(&mut engine, Engine::receive),
         }

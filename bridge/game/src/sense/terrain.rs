@@ -84,7 +84,8 @@ impl Terrain {
 
     /// The highest block of each column of a chunk at or below `ceiling`, row by row.
     pub(crate) fn surface(&self, x: i32, z: i32, ceiling: i32) -> Option<Vec<Option<(i32, BlockState)>>> {
-        let (chunk, bottom) = (self.0.read().chunks.get(&ChunkPos::new(x, z))?, self.heights().start);
+        let bottom = self.heights().start;
+        let chunk = self.0.read().chunks.get(&ChunkPos::new(x, z))?;
         let mut tops = vec![None; 256];
         for (index, section) in chunk.read().sections.iter().enumerate().rev() {
             if matches!(section.states.palette, Palette::SingleValue(state) if state.is_air()) {

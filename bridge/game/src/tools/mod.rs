@@ -3,6 +3,7 @@
 mod items;
 mod map;
 mod moving;
+mod recipe_book;
 mod script;
 mod see;
 mod work;
@@ -24,7 +25,7 @@ use crate::{
 const MOST_ITEMS: u32 = 2304;
 
 pub(crate) fn all(bot: &Bot) -> Vec<Tool> {
-    [see::tools, moving::tools, work::tools, items::tools, map::tools, script::tools]
+    [see::tools, moving::tools, work::tools, items::tools, map::tools, recipe_book::tools, script::tools]
         .iter()
         .flat_map(|tools| tools(bot))
         .collect()

@@ -1,12 +1,11 @@
 //! The `recipe_book` tool: crafting recipes as they stand, where `recipe` gives a whole plan.
 
-use std::sync::Arc;
-
-use echo_tools::{Call, ItemStack, Spec, Surface, Tool, ToolError, World};
+use echo_tools::{Spec, Surface, Tool};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::data;
+use super::reading;
+use crate::{Bot, act::Outcome, data, sense::Inventory};
 
 #[derive(Deserialize, JsonSchema)]
 struct Input {
@@ -36,13 +35,11 @@ struct Ingredient {
 }
 
 impl Recipe {
-    fn new(recipe: &data::Recipe, inventory: &[ItemStack]) -> Self {
-        let carried =
-            |name: &str| inventory.iter().filter(|stack| stack.name == name).map(|stack| stack.count).sum::<u32>();
+    fn new(recipe: &data::Recipe, inventory: &Inventory) -> Self {
         let ingredients = recipe.ingredients.iter().map(|needed| Ingredient {
-            name: needed.options.iter().rev().copied().max_by_key(|name| carried(name)).unwrap_or_default(),
+            name: needed.options.iter().rev().copied().max_by_key(|name| inventory.count(&[name])).unwrap_or_default(),
             count: needed.cells.len() as u32,
-            have: needed.options.iter().map(|name| carried(name)).sum(),
+            have: inventory.count(&needed.options),
         });
         Self {
             item: recipe.item,
@@ -57,14 +54,14 @@ impl Recipe {
     }
 }
 
-pub(crate) fn tool(world: Arc<dyn World>) -> Tool {
+pub(super) fn tools(bot: &Bot) -> Vec<Tool> {
     let description =
         "An item's crafting recipes, the nearest to craftable first, with how much of each ingredient the bot has.";
-    Tool::new(Spec::reading("recipe_book", description).only(&[Surface::Script]), world, recipe_book)
+    vec![reading(Spec::reading("recipe_book", description).only(&[Surface::Script]), bot, recipe_book)]
 }
 
-async fn recipe_book(world: Arc<dyn World>, _: Call, input: Input) -> Result<Book, ToolError> {
-    let inventory = world.snapshot()?.inventory;
+fn recipe_book(bot: &Bot, input: Input) -> Outcome<Book> {
+    let inventory = bot.online()?.inventory.clone();
     let names = match &input.item {
         Some(typed) => data::resolve_item(typed)?,
         None => data::items().iter().map(|item| item.name).collect(),

@@ -8,6 +8,7 @@ use crate::{
     Error, Result,
     database::{Database, Entry},
     index::Index,
+    seal::Vault,
     store::Shared,
 };
 
@@ -36,8 +37,10 @@ impl Shared {
             let entries = database.load().await?;
             shared.apply(&mut database, entries).await?;
             shared.is_loaded.store(true, Ordering::Release);
-            if let Err(error) = shared.vault.run(|vault| vault.finish_rekey()).await {
-                shared.notice(format!("An interrupted rekey could not be finished. {error}"));
+            match shared.vault.run(Vault::resume_rekey).await {
+                Ok(None) => {}
+                Ok(Some(advice)) => shared.notice(format!("An interrupted rekey has been finished. {advice}")),
+                Err(error) => shared.notice(format!("An interrupted rekey could not be finished. {error}")),
             }
             shared.tidy_if_due(&mut database).await;
             Ok(database)

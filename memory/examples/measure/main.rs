@@ -1,6 +1,6 @@
 //! Measures memory. `docs/memory.md` holds the figures.
 //!
-//! `cargo run --release -p echo-memory --example measure -- [quality [FILE] | scale [ROWS…] | writes [COUNT]]`
+//! `cargo run --release -p echo-memory --example measure -- [quality [FILE] | chinese | scale [ROWS…] | writes [COUNT]]`
 
 mod quality;
 mod scale;
@@ -22,12 +22,18 @@ async fn main() -> Result {
         Ok(if given.is_empty() { default.to_vec() } else { given })
     };
     let chosen = arguments.first().map(String::as_str);
-    if !matches!(chosen, None | Some("quality" | "scale" | "writes")) {
-        return Err("choose quality [FILE], scale [ROWS…] or writes [COUNT], or nothing for all three".into());
+    if !matches!(chosen, None | Some("quality" | "chinese" | "scale" | "writes")) {
+        return Err(
+            "choose quality [FILE], chinese, scale [ROWS…] or writes [COUNT]. With no choice, all but chinese run"
+                .into(),
+        );
     }
     println!("{} build", if cfg!(debug_assertions) { "Debug" } else { "Release" });
     if chosen.is_none_or(|name| name == "quality") {
-        quality::run(arguments.get(1)).await?;
+        quality::english(arguments.get(1)).await?;
+    }
+    if chosen == Some("chinese") {
+        quality::chinese().await?;
     }
     if chosen.is_none_or(|name| name == "scale") {
         for rows in numbers(&[10_000, 100_000])? {

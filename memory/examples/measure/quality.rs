@@ -7,7 +7,9 @@ use echo_memory::{Embeddings, Filter, Imported, Ranking, Record, Request, Store,
 
 use crate::{Result, ask, open};
 
-const SCENES: &str = include_str!("../../data/recall.txt");
+const TUNING: &str = include_str!("../../data/recall/tuning.txt");
+const UNSEEN: &str = include_str!("../../data/recall/unseen.txt");
+const CHINESE: &str = include_str!("../../data/recall/chinese.txt");
 const CHATTER_PER_SCENE: usize = 20;
 const FUSION_DEPTH: usize = 100;
 const METHODS: [&str; 4] = ["keyword only", "vector only", "rank fusion", "recall"];
@@ -15,19 +17,27 @@ const METHODS: [&str; 4] = ["keyword only", "vector only", "rank fusion", "recal
 struct Question {
     text: String,
     answer: String,
-    /// The ranking's weights were chosen on the other scenes.
-    is_held_out: bool,
 }
 
-/// A `file` in the form of `data/recall.txt` is used as it is, with no chatter added.
-pub(crate) async fn run(file: Option<&String>) -> Result {
-    let (records, questions) = match file {
-        Some(file) => conversation(&std::fs::read_to_string(file)?, 0),
-        None => conversation(SCENES, CHATTER_PER_SCENE),
-    };
-    println!("\nQuality: {} questions on {} lines", questions.len(), records.len());
+/// A `file` in the form of `data/recall/tuning.txt` is used as it is, with no chatter added.
+pub(crate) async fn english(file: Option<&String>) -> Result {
+    if let Some(file) = file {
+        return run(file, conversation(&std::fs::read_to_string(file)?, 0), Embeddings::English).await;
+    }
+    run("tuning", conversation(TUNING, CHATTER_PER_SCENE), Embeddings::English).await?;
+    run("unseen", conversation(UNSEEN, CHATTER_PER_SCENE), Embeddings::English).await
+}
+
+/// The chatter is English, so it would distract from nothing here.
+pub(crate) async fn chinese() -> Result {
+    run("chinese", conversation(CHINESE, 0), Embeddings::English).await?;
+    run("chinese", conversation(CHINESE, 0), Embeddings::Multilingual).await
+}
+
+async fn run(name: &str, (records, questions): (Vec<Record>, Vec<Question>), embeddings: Embeddings) -> Result {
+    println!("\nQuality: {name}, {} questions on {} lines, {embeddings} model", questions.len(), records.len());
     let folder = tempfile::tempdir()?;
-    let store = open(&folder, Embeddings::English).await?;
+    let store = open(&folder, embeddings).await?;
     if let Some(warning) = ask::<Imported>(&store, Request::Import { records: records.clone() }).await?.warning {
         return Err(warning.into());
     }
@@ -37,11 +47,10 @@ pub(crate) async fn run(file: Option<&String>) -> Result {
         let vector = search(&store, question, Ranking::Vector, FUSION_DEPTH).await?;
         let hybrid = search(&store, question, Ranking::Hybrid, 10).await?;
         let lists = [&keyword, &vector, &rank_fusion([&keyword, &vector]), &hybrid];
-        ranks.push((question.is_held_out, lists.map(|ids| ids.iter().take(10).position(|id| *id == question.answer))));
+        ranks.push(lists.map(|ids| ids.iter().take(10).position(|id| *id == question.answer)));
         nearest.push(vector);
     }
-    report("all", ranks.iter().map(|(_, ranks)| *ranks).collect());
-    report("held out", ranks.iter().filter(|(is_held_out, _)| *is_held_out).map(|(_, ranks)| *ranks).collect());
+    report(&ranks);
     report_quantisation(&store, &records, &questions, &nearest).await
 }
 
@@ -62,8 +71,8 @@ fn rank_fusion(lists: [&Vec<String>; 2]) -> Vec<String> {
     scores.into_iter().map(|(id, _)| id.clone()).collect()
 }
 
-fn report(name: &str, ranks: Vec<[Option<usize>; 4]>) {
-    println!("{:<16} top 1  top 5  top 10  MRR@10", format!("{name} ({})", ranks.len()));
+fn report(ranks: &[[Option<usize>; 4]]) {
+    println!("{:<16} top 1  top 5  top 10  MRR@10", "");
     for (at, method) in METHODS.iter().enumerate() {
         let found = || ranks.iter().filter_map(|ranks| ranks[at]);
         let within = |depth| 100.0 * found().filter(|rank| *rank < depth).count() as f64 / ranks.len() as f64;
@@ -112,7 +121,7 @@ fn conversation(scenes: &str, chatter_per_scene: usize) -> (Vec<Record>, Vec<Que
         (0..chatter_per_scene / 2).for_each(|_| drop(say(chatter(&mut random))));
         for line in scene.lines() {
             if let Some(text) = line.strip_prefix("? ") {
-                questions.push(Question { text: text.into(), answer: answer.clone(), is_held_out: number % 2 == 1 });
+                questions.push(Question { text: text.into(), answer: answer.clone() });
                 continue;
             }
             if chatter_per_scene > 0 && random.u8(..5) == 0 {

@@ -201,12 +201,18 @@ impl Vault {
         Ok(Rekeyed { files, advice })
     }
 
-    /// Reseals what is still under an old key, then drops that key. Answers with the number of files.
-    pub(crate) fn finish_rekey(&self) -> Result<usize> {
-        let mut keyring = self.keyring()?.clone();
-        if keyring.data_keys.len() == 1 {
-            return Ok(0);
+    /// Finishes a rekey that was cut off, if there is one. Its user was never told what to back up, so this says it.
+    pub(crate) fn resume_rekey(&self) -> Result<Option<String>> {
+        if self.keyring()?.data_keys.len() == 1 {
+            return Ok(None);
         }
+        self.finish_rekey()?;
+        Ok(Some(self.keyring()?.lock.advice()))
+    }
+
+    /// Reseals what is still under an old key, then drops that key. Answers with the number of files.
+    fn finish_rekey(&self) -> Result<usize> {
+        let mut keyring = self.keyring()?.clone();
         let (names, new_id) = (self.names()?, keyring.data_keys[0].id());
         for name in &names {
             let _alone = self.replacing.lock();

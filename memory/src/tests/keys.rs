@@ -124,6 +124,9 @@ async fn a_rekey_that_stops_half_way_is_finished_by_the_next_start() {
     let before = snapshot(&home.path("data"));
     *store.shared.vault.room.lock() = Some(2);
     assert!(store.handle(Request::Rekey { to: None }).await.unwrap_err().to_string().contains("next start"));
-    assert_eq!(texts(home.reopen(store).await.all().await), ["before"]);
+    let store = home.reopen(store).await;
+    let mut notices = store.notices();
+    assert_eq!(texts(store.all().await), ["before"]);
+    assert!(notices.try_recv().unwrap().contains("Back that file up"));
     assert!(snapshot(&home.path("data")).iter().all(|(path, bytes)| bytes.is_empty() || before[path] != *bytes));
 }

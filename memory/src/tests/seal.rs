@@ -32,6 +32,8 @@ async fn the_sealed_store_passes_object_stores_integration_suite() {
     suite::stream_get(&store).await;
     suite::put_opts(&store, false).await;
     suite::put_get_attributes(&store).await;
+    suite::multipart_out_of_order(&store).await;
+    suite::multipart_race_condition(&store, true).await;
 }
 
 const CANARY_HOME: &str = "ECHO_LOOP_CANARY_HOME";

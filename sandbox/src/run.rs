@@ -69,6 +69,7 @@ impl Runner {
                 "The code is {size} KiB, and the limit is {most}. Use loops or skills."
             )));
         }
+        let may_act = !matches!(task, Task::Check);
         let arguments = match task {
             Task::Script => Some(Value::Object(Default::default())),
             Task::Skill(arguments) => Some(arguments),
@@ -106,6 +107,8 @@ impl Runner {
                 message = messages.recv() => match message {
                     Some(Message::Started) => out_of_time.set(time::sleep(Duration::from_secs(config.total_seconds.into()))),
                     Some(Message::Log(line)) => report.logs.push(line),
+                    // Only code that closes its own function can run while it is compiled.
+                    Some(Message::Call { .. }) if !may_act => break fault("The code has a } too many. Remove it."),
                     Some(Message::Call { id, tool, arguments }) => {
                         let nested = call.nested(Surface::Script).with_halt(halts.entry(id).or_insert(halt.child()));
                         calls.push(CALLER.scope((budget.clone(), depth), async move {

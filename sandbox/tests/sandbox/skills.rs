@@ -46,12 +46,16 @@ async fn earlier_versions_are_kept_within_a_bound() {
 async fn a_bad_skill_is_refused_and_the_old_one_stays() {
     let rig = Rig::new();
     save(&rig, "greet", "return 'hi'").await.unwrap();
-    for (name, code, words) in
-        [("greet", "return (", "Not saved. Line 1: SyntaxError"), ("greet", " ", "empty"), ("a/b", "1", "name")]
-    {
+    for (name, code, words) in [
+        ("greet", "return (", "Not saved. Line 1: SyntaxError"),
+        ("greet", " ", "empty"),
+        ("a/b", "1", "name"),
+        ("greet", "}); tools.say(); (function () {", "a } too many"),
+    ] {
         let error = save(&rig, name, code).await.unwrap_err();
         assert!(error.message.contains(words), "{error}");
     }
+    assert!(rig.journal().is_empty());
     assert_eq!(rig.value("return await skills.greet()").await, "hi");
     rig.fails("await skills.gret()", &["Line 1", "Did you mean greet"]).await;
 }

@@ -234,7 +234,7 @@ pub(crate) struct Rows {
     /// episodes, facts, places or skills
     #[arg(long, value_name = "NAME")]
     pub(crate) table: Option<Table>,
-    /// Only rows from or about this player
+    /// Only this player's rows
     #[arg(long, value_name = "NAME")]
     pub(crate) player: Option<String>,
     /// Only rows from this time on: 2026-12-31, 2026-12-31T18:00:00Z, or an age such as 2h

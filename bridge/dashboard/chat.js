@@ -28,7 +28,8 @@ export function clearChat() {
 export function addToChat(item) {
   following(list, () => {
     const bubble = item.kind === 'turn' ? stream(item) : line(item)
-    if (bubble) list.append(bubble)
+    // Drafts stay last, where their replies will land.
+    if (bubble) list.insertBefore(bubble, list.querySelector('.draft'))
   })
 }
 

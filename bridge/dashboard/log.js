@@ -90,9 +90,10 @@ function addCall(turn, bot, name, input) {
 
 /** @param {HTMLElement} call @param {boolean} ok @param {string} output @param {number} ms */
 function addResult(call, ok, output, ms) {
-  const { summary } = parsed(output)
+  const { summary, logs } = parsed(output)
   call.classList.add(ok ? 'good' : 'bad')
   call.prepend(el('time', {}, duration(ms)))
+  if (Array.isArray(logs) && logs.length) call.append(el('pre', {}, logs.join('\n')))
   call.append(ok && typeof summary !== 'string' && output.startsWith('{') ? folded('→', output) : el('div', ok ? '' : 'error', String(summary ?? output)))
 }
 
@@ -122,7 +123,7 @@ function addEvent(event) {
 
 /** @param {string} bot @param {string} script @returns {HTMLElement} */
 function editor(bot, script) {
-  const rows = Math.min(12, script.split('\n').length + 1)
+  const rows = Math.min(12, script.split('\n').length)
   const code = el('textarea', { className: 'code', value: script, rows, spellcheck: false, ariaLabel: 'Script' })
   const name = el('input', { placeholder: 'skill_name', ariaLabel: 'Skill name' })
   const description = el('input', { placeholder: 'What it does', ariaLabel: 'Skill description' })

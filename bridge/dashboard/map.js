@@ -3,7 +3,8 @@
 import { tool } from './api.js'
 import { byId } from './dom.js'
 
-const RADIUS = 32
+/** Wider than the canvas, since the bot walks on between two pictures. */
+const RADIUS = 48
 const BLOCK = 10
 const TERRAIN_AGE_MS = 3000
 /** @type {Record<string, string>} */
@@ -17,7 +18,7 @@ let terrainTime = 0
 /** @param {string} bot */
 async function loadTerrain(bot) {
   terrainTime = Date.now()
-  const map = await tool(bot, 'map', { radius: RADIUS })
+  const map = await tool(bot, 'map', { radius: RADIUS, dots: false })
   const image = new Image()
   image.src = `data:image/png;base64,${map.png_base64}`
   await image.decode()

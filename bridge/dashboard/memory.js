@@ -73,7 +73,7 @@ async function loadCounts() {
     bar.style.height = `${(100 * (totals.get(day) ?? 0)) / most}%`
     return bar
   })
-  const pills = Object.entries(stats.tables).map(([table, count]) => el('span', `pill ${table}`, `${number(count)} ${table}`))
+  const pills = Object.entries(stats.tables).map(([table, count]) => el('span', `pill ${table}`, `${table} ${number(count)}`))
   byId('counts', HTMLElement).replaceChildren(
     el('div', 'row wrap', ...pills, el('span', 'muted', `${number(Math.ceil(stats.bytes / 1000))} kB sealed · embeddings: ${stats.embeddings}`)),
     el('div', { className: 'chart', role: 'img', ariaLabel: `Rows for each of the last ${CHART_DAYS} days` }, ...bars),

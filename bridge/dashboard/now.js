@@ -1,14 +1,15 @@
 // "The bot now": everything in that pane but the map.
 
-import { byId, el, number } from './dom.js'
+import { byId, el } from './dom.js'
 
 const FULL = 20
+const brief = new Intl.NumberFormat('en', { notation: 'compact' }).format
 
 /** @param {string} label @param {number} value @param {number} most @param {string} [tone] @returns {HTMLElement} */
 function meter(label, value, most, tone = '') {
   const filled = el('div')
   filled.style.width = `${Math.min(100, (100 * value) / Math.max(1, most))}%`
-  return el('div', `meter ${tone}`, el('div', 'row', el('b', 'grow', label), `${number(value)} / ${number(most)}`), el('div', 'bar', filled))
+  return el('div', `meter ${tone}`, el('div', 'row', el('b', 'grow', label), `${brief(value)} / ${brief(most)}`), el('div', 'bar', filled))
 }
 
 /** Leaves unchanged text alone, so that it can be selected. @param {string} id @param {...(Node | string | null)} children */

@@ -134,7 +134,7 @@ test('a script can be edited, run again and saved as a skill', async () => {
   await say('do some sums')
   const turn = page.locator('#log .turn', { hasText: 'do some sums' }).last()
   await turn.getByText('answered').waitFor()
-  await turn.getByLabel('Script').fill('return 6 * 9')
+  await turn.getByLabel('Script', { exact: true }).fill('return 6 * 9')
   await turn.getByRole('button', { name: 'Run again' }).click()
   await turn.getByText('Returned 54').waitFor()
   await turn.getByRole('button', { name: 'Save as a skill' }).click()

@@ -16,6 +16,9 @@ use crate::{
     did_you_mean, output, tool::Run,
 };
 
+/// How much of a job's result its event quotes.
+const OUTCOME_LENGTH: usize = 400;
+
 /// How long a stopped tool has to tell what it did.
 const GRACE: Duration = Duration::from_millis(700);
 
@@ -111,7 +114,10 @@ impl Registry {
             ending.0 = None;
         } else if is_job {
             let outcome = match &result {
-                Ok(value) => output::cap(value.clone(), 400).to_string(),
+                Ok(value) => match value["summary"].as_str() {
+                    Some(summary) => summary.chars().take(OUTCOME_LENGTH).collect(),
+                    None => output::cap(value.clone(), OUTCOME_LENGTH).to_string(),
+                },
                 Err(error) => error.to_string(),
             };
             self.events().push(Event::JobEnded { tool: spec.name.to_string(), by, ok: result.is_ok(), outcome });

@@ -65,6 +65,8 @@ pub(super) fn tools(bot: &Bot) -> Vec<Tool> {
 #[derive(Deserialize, JsonSchema)]
 struct Extent {
     radius: Option<u32>,
+    /// false leaves out the dots.
+    dots: Option<bool>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -112,7 +114,7 @@ fn map(bot: &Bot, extent: Extent) -> Outcome<Map> {
         Category::Hostile => Some((seen.position.into(), [255, 40, 40])),
         _ => None,
     });
-    for (cell, colour) in dots.chain([(here, [255; 3])]).collect::<Vec<(azalea::BlockPos, Colour)>>() {
+    for (cell, colour) in dots.chain([(here, [255; 3])]).filter(|_| extent.dots != Some(false)) {
         index(cell.x, cell.z).into_iter().for_each(|place| cells[place] = colour);
     }
 

@@ -90,7 +90,7 @@ impl Companion {
             let language = Language::of(&request.bare);
             let reply = result
                 .as_ref()
-                .map_or_else(|error| error.message.clone(), |output| replies::done(tool, output, language));
+                .map_or_else(|error| replies::spoken(&error.message), |output| replies::done(tool, output, language));
             let (by, milliseconds) = (request.caller.name(), started.elapsed().as_millis());
             let entry = json!({
                 "by": by, "line": request.text, "tool": tool, "arguments": arguments,

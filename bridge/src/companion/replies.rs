@@ -46,11 +46,22 @@ pub(super) fn done(tool: &str, output: &Value, language: Language) -> String {
                 "我不记得这件事。",
             )
         }
-        _ => match (language, text(&output["summary"])) {
+        _ => match (language, spoken(&text(&output["summary"]))) {
             (Language::Chinese, summary) => format!("好了。{summary}"),
             (Language::English, summary) => or_nothing(summary, "Done.", ""),
         },
     }
+}
+
+/// Writes `oak_log` as a player would, and leaves names such as `Sam_1` alone.
+pub(super) fn spoken(text: &str) -> String {
+    let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
+    let speak = |piece: &str| {
+        let word = piece.trim_end_matches(|c| !is_in_word(c));
+        let is_item = word.contains('_') && word == word.to_lowercase() && echo_game::names_item(word);
+        if is_item { piece.replace('_', " ") } else { piece.to_owned() }
+    };
+    text.split_inclusive(|c| !is_in_word(c)).map(speak).collect()
 }
 
 fn status(status: &Value, language: Language) -> String {
@@ -72,5 +83,14 @@ fn status(status: &Value, language: Language) -> String {
         Language::Chinese => {
             format!("位置 {x}, {y}, {z}。生命 {health}/20，饱食度 {food}/20。任务：{}。", job.unwrap_or("无"))
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn items_lose_their_underscores_and_players_and_tools_keep_theirs() {
+        let said = super::spoken("I gave Iron_Ore 5 oak_log, and big_sam 1 iron_ore. Try go_to.");
+        assert_eq!(said, "I gave Iron_Ore 5 oak log, and big_sam 1 iron ore. Try go_to.");
     }
 }

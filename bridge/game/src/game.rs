@@ -54,6 +54,7 @@ pub(crate) struct Team {
     config: RwLock<Arc<GameConfig>>,
     /// Actions run here, between the ticks.
     pub(crate) runtime: runtime::Handle,
+    /// How many ticks have been played.
     pub(crate) ticks: watch::Sender<u64>,
     /// Wakes the engine, so that a line need not wait for the next tick.
     pub(crate) spoken: Notify,

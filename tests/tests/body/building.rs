@@ -81,3 +81,18 @@ async fn a_rejected_placement_is_an_error_with_the_true_count() {
     let [x, y, z] = world.position(ECHO).await.map(|at| at.floor() as i32);
     rig.ok("place_block", piece([x, y, z], "stone")).await;
 }
+
+#[tokio::test]
+async fn a_mast_beyond_its_reach_is_built_from_a_tower_that_it_removes() {
+    let (world, rig) = Rig::flat().await;
+    world.give(ECHO, "stone_bricks", 9).await;
+    let mast: Vec<_> = (64..73).map(|y| piece([3, y, 0], "stone_bricks")).collect();
+    rig.fails("build", json!({ "blocks": mast }), "for scaffolding").await;
+    world.give(ECHO, "dirt", 16).await;
+    world.give(ECHO, "iron_shovel", 1).await;
+    rig.ok("build", json!({ "blocks": mast })).await;
+    assert_eq!(world.count_blocks([3, 64, 0], [3, 72, 0], "stone_bricks").await, 9);
+    assert!(world.placed(ECHO).await.iter().any(|edit| edit.block == "dirt"));
+    assert_eq!(world.count_blocks([-6, 64, -8], [12, 76, 8], "dirt").await, 0);
+    assert_eq!((world.player(ECHO).await.health, world.refusals().await), (20.0, vec![]));
+}

@@ -1,3 +1,4 @@
+use echo_game::{AttackConfig, GameConfig};
 use echo_tools::{Call, Caller, ErrorKind, Role, Surface};
 use serde_json::json;
 
@@ -71,4 +72,37 @@ async fn an_attack_needs_something_alive_and_spares_friends() {
     let cow = world.summon("cow", [0.5, 64.0, -8.5]).await;
     assert_eq!(rig.ok("attack", json!({ "target": "cow" })).await["summary"], "I killed the cow.");
     assert!(world.entity(cow).await.is_none_or(|cow| cow.health <= 0.0) && world.count(ECHO, "beef").await > 0);
+
+    let attack = AttackConfig { pets: true, ..AttackConfig::default() };
+    rig.game.reconfigure(GameConfig { attack, ..GameConfig::default() }).unwrap();
+    let by_model = Call::new(Caller::player("Sam", Role::Owner), Surface::Model);
+    rig.registry.call("attack", json!({ "target": "wolf" }), by_model).await.unwrap();
+    assert_eq!(world.attacks(ECHO).await.last().unwrap().target, "wolf");
+}
+
+#[tokio::test]
+async fn valuables_go_only_to_an_owner_who_asks_or_with_an_owners_leave() {
+    let (world, rig) = Rig::flat().await;
+    world.add_puppet("Sam", [2.5, 64.0, 0.5]).await;
+    world.give(ECHO, "diamond", 2).await;
+    world.give(ECHO, "dirt", 1).await;
+    let spells = json!([{ "type": "enchantments", "data": { "enchantments": [{ "id": 0, "level": 1 }] } }]);
+    world.call::<()>("give", json!({ "player": ECHO, "item": "bow", "components": spells })).await;
+    let ask = async |name: &str, role, tool: &str, item: &str| {
+        let call = Call::new(Caller::player(name, role), Surface::Model);
+        let arguments = if tool == "give" { json!({ "player": "Sam", "item": item }) } else { json!({ "item": item }) };
+        rig.registry.call(tool, arguments, call).await
+    };
+    for (name, role, tool, item, act) in [
+        ("Sam", Role::Owner, "drop", "diamond", "drop 2 diamond"),
+        ("Sam", Role::Friend, "drop", "bow", "drop 1 bow"),
+        ("Sam", Role::Friend, "give", "diamond", "give Sam 2 diamond"),
+        ("Kim", Role::Owner, "give", "diamond", "give Sam 2 diamond"),
+    ] {
+        let refusal = ask(name, role, tool, item).await.unwrap_err();
+        assert!(refusal.kind == ErrorKind::Denied && refusal.message.contains(act), "{refusal}");
+    }
+    ask("Sam", Role::Owner, "give", "diamond").await.unwrap();
+    ask("Sam", Role::Friend, "drop", "dirt").await.unwrap();
+    assert_eq!((world.count("Sam", "diamond").await, world.count(ECHO, "bow").await), (2, 1));
 }

@@ -82,11 +82,10 @@ async fn harm_death_and_a_new_dimension_are_each_reported_once() {
     world.teleport(ECHO, [20.5, 64.0, 0.5]).await;
     world.damage(ECHO, 5.0).await;
     assert!(rig.wait_for("harm").await.contains(r#""health":15.0,"lost":5.0"#));
-    let (walk, ()) = tokio::join!(rig.call("act_wait_ticks", json!({ "ticks": 1200 })), async {
-        rig.wait_for("job_started").await;
-        world.kill(ECHO).await;
-    });
-    assert!(walk.unwrap_err().message.contains("I died"));
+    world.add_puppet("Sam", [22.5, 64.0, 0.5]).await;
+    rig.ok("follow", json!({ "player": "Sam" })).await;
+    world.kill(ECHO).await;
+    assert!(rig.wait_for("job_ended").await.contains("I died"));
     until("the bot respawns", async || spawns(&rig) == 2).await;
     assert_eq!(rig.count(|event| matches!(event, Event::Death { position, .. } if position.x == 20.5)), 1);
     assert_eq!(rig.count(|event| matches!(event, Event::Harm { .. })), 1);

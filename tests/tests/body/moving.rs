@@ -1,7 +1,7 @@
 use std::time::Duration;
 
-use echo_tests::world::{PracticeWorld, distance, until};
-use echo_tools::{ErrorKind, Event};
+use echo_tests::world::{PracticeWorld, WorldOptions, distance, until};
+use echo_tools::{Call, Caller, ErrorKind, Event, Surface};
 use serde_json::json;
 
 use crate::rig::{ECHO, Rig};
@@ -48,7 +48,7 @@ async fn it_climbs_a_ladder_through_a_trapdoor_and_comes_down_by_it() {
 
 #[tokio::test]
 async fn it_crosses_steps_slabs_and_a_river_and_keeps_out_of_lava_and_a_pit() {
-    let (world, rig) = Rig::flat().await;
+    let world = PracticeWorld::flat().await;
     world.fill([-2, 64, -5], [30, 68, 5], "bedrock").await;
     world.fill([-1, 64, -4], [29, 68, 4], "air").await;
     world.fill([3, 63, -4], [4, 63, 2], "lava").await;
@@ -59,9 +59,21 @@ async fn it_crosses_steps_slabs_and_a_river_and_keeps_out_of_lava_and_a_pit() {
     world.fill([14, 66, -4], [14, 66, 4], "oak_stairs[facing=east]").await;
     world.fill([16, 64, -4], [16, 64, 4], "red_carpet").await;
     world.fill([19, 61, -4], [23, 63, 4], "water").await;
+    let rig = Rig::join(&world).await;
     rig.ok("move_to", json!({ "x": 27.5, "y": 64, "z": 0.5, "range": 0.3 })).await;
     assert!(distance(world.position(ECHO).await, [27.5, 64.0, 0.5]) < 0.75);
     assert_harmless(&world).await;
+}
+
+#[tokio::test]
+async fn a_walk_after_a_teleport_reports_its_progress() {
+    let (world, rig) = Rig::flat().await;
+    let (reports, mut reported) = tokio::sync::mpsc::unbounded_channel();
+    let call = Call::new(Caller::console(), Surface::Order).with_progress(move |progress| drop(reports.send(progress)));
+    world.teleport(ECHO, [200.5, 64.0, 0.5]).await;
+    rig.registry.call("move_to", json!({ "x": 214.5, "y": 64, "z": 0.5 }), call).await.unwrap();
+    let steps: Vec<_> = std::iter::from_fn(|| reported.try_recv().ok()).map(|step| (step.done, step.total)).collect();
+    assert_eq!(steps, [0, 5, 10].map(|done| (done, Some(14))));
 }
 
 #[tokio::test]
@@ -80,22 +92,24 @@ async fn a_target_sealed_in_bedrock_is_an_error_with_the_distance_left() {
 }
 
 #[tokio::test]
-async fn stop_ends_a_stuck_walk_and_the_bot_stays_online() {
-    let (world, rig) = Rig::flat().await;
-    let hold_back = async {
+async fn a_stuck_walk_is_noticed_or_stopped_and_the_bot_stays_online() {
+    // The server puts back a player who has not logged in, as an unseen wall would.
+    let settings = Some(json!({ "password": "unknown" }));
+    let world = PracticeWorld::start(WorldOptions { settings, ..WorldOptions::default() }).await;
+    let rig = Rig::join(&world).await;
+    let far = json!({ "x": 20, "y": 64, "z": 0 });
+    rig.fails("move_to", far.clone(), "I am stuck").await;
+
+    let (walk, stop) = tokio::join!(rig.call("move_to", far), async {
         until("the bot walks", async || !rig.bot.current_path().is_empty()).await;
-        for _ in 0..5 {
-            world.teleport(ECHO, [0.5, 64.0, 0.5]).await;
-        }
         rig.ok("stop", json!({})).await
-    };
-    let (walk, stop) = tokio::join!(rig.call("move_to", json!({ "x": 900, "y": 64, "z": 0 })), hold_back);
+    });
     assert_eq!((walk.unwrap_err().kind, &stop["summary"]), (ErrorKind::Cancelled, &json!("Stopped move_to.")));
     // Twenty ticks are the game's second.
     rig.ok("act_wait_ticks", json!({ "ticks": 20 })).await;
-    let halted = world.position(ECHO).await;
+    let halted = rig.ok("status", json!({})).await["position"].take();
     rig.ok("act_wait_ticks", json!({ "ticks": 10 })).await;
-    assert_eq!(world.position(ECHO).await, halted);
+    assert_eq!(rig.ok("status", json!({})).await["position"], halted);
     assert_eq!(rig.count(|event| matches!(event, Event::Offline { .. })), 0);
 }
 

@@ -105,3 +105,38 @@ async fn a_guard_kills_what_comes_for_its_ward() {
     assert!(world.attacks(ECHO).await.iter().all(|attack| attack.target == "zombie"));
     assert!(rig.ok("status", json!({})).await["job"].as_str().unwrap().starts_with("guard"));
 }
+
+#[tokio::test]
+async fn the_reflexes_for_danger_have_switches_too() {
+    let world = PracticeWorld::flat().await;
+    let reflexes = ReflexConfig { defend: false, flee: false, escape: false, look: false, ..ReflexConfig::default() };
+    let rig = Rig::team(&world, &[ECHO], GameConfig { reflexes, ..GameConfig::default() }).await.remove(0);
+    world.add_puppet("Sam", [3.5, 64.0, 0.5]).await;
+    for (kind, z) in [("zombie", 2.5), ("creeper", -3.5)] {
+        world.call::<i32>("summon", json!({ "kind": kind, "at": [0.5, 64, z], "still": true })).await;
+    }
+    world.set_block([0, 64, 0], "fire").await;
+    world.say("Sam", "hello").await;
+    rig.wait_for("hello").await;
+    rig.wait_for("harm").await;
+    tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+    let player = world.player(ECHO).await;
+    assert_eq!((player.position, player.yaw), ([0.5, 64.0, 0.5], 0.0));
+    assert_eq!(rig.count(|event| matches!(event, Event::Reflex { .. })), 0);
+}
+
+#[tokio::test]
+async fn a_job_under_water_comes_up_for_air() {
+    let (world, rig) = Rig::flat().await;
+    world.fill([4, 58, -3], [10, 63, 3], "water").await;
+    let dive = async {
+        rig.wait_for("job_started").await;
+        world.teleport(ECHO, [7.5, 58.0, 0.5]).await;
+        world.call::<()>("set_vitals", json!({ "player": ECHO, "air": 120 })).await;
+        rig.wait_for("swimming up for air").await;
+        until("the bot has its breath", async || world.player(ECHO).await.air > 250).await;
+        rig.ok("stop", json!({})).await;
+    };
+    tokio::join!(rig.fails("act_wait_ticks", json!({ "ticks": 1200 }), "Stopped"), dive);
+    assert_eq!(world.player(ECHO).await.health, 20.0);
+}

@@ -67,3 +67,13 @@ async fn bread_is_listed_beside_a_player_head_and_a_written_book() {
     let expected = json!([{ "name": "bread", "count": 3 }, { "name": "player_head", "count": 1 }, { "name": "written_book", "count": 1 }]);
     assert_eq!(rig.ok("inventory", json!({})).await["items"], expected);
 }
+
+#[tokio::test]
+async fn the_recipe_book_counts_what_is_carried() {
+    let (world, rig) = Rig::flat().await;
+    world.give(ECHO, "birch_planks", 2).await;
+    let book = rig.ok("recipe_book", json!({ "item": "crafting table" })).await;
+    assert_eq!(book["recipes"][0]["ingredients"], json!([{ "name": "birch_planks", "count": 4, "have": 2 }]));
+    let craftable = rig.ok("recipe_book", json!({})).await["recipes"].to_string();
+    assert!(craftable.contains(r#""item":"stick""#) && !craftable.contains("crafting_table"), "{craftable}");
+}

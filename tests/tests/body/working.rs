@@ -107,3 +107,34 @@ async fn it_works_a_door_and_sleeps_only_at_night() {
     assert_eq!(rig.ok("sleep", json!({})).await["summary"], "I slept until morning.");
     assert!(world.time().await % 24_000 < 1_000);
 }
+
+#[tokio::test]
+async fn a_job_reports_progress_and_says_how_far_it_got_when_stopped_or_full() {
+    let (world, rig) = Rig::flat().await;
+    world.tree([3, 64, 0], "oak", 6).await;
+    world.tree([3, 64, 6], "oak", 6).await;
+    world.give(ECHO, "wooden_axe", 1).await;
+    let (reports, mut reported) = tokio::sync::mpsc::unbounded_channel();
+    let call = Call::new(Caller::console(), Surface::Order).with_progress(move |progress| drop(reports.send(progress)));
+    let (job, ()) = tokio::join!(rig.registry.call("collect", json!({ "block": "log", "count": 12 }), call), async {
+        while reported.recv().await.expect("the job reports").message.starts_with("Collected 0 of 12") {}
+        rig.ok("stop", json!({})).await;
+    });
+    let error = job.unwrap_err();
+    assert!(error.kind == ErrorKind::Cancelled && error.message.contains(" of 12 log"), "{error}");
+
+    world.clear(ECHO).await;
+    world.give(ECHO, "dirt", 36 * 64).await;
+    rig.fails("collect", json!({ "block": "log", "count": 1 }), "My inventory is full").await;
+}
+
+#[tokio::test]
+async fn ore_is_spared_when_the_pickaxe_for_it_breaks_on_the_way() {
+    let (world, rig) = Rig::flat().await;
+    world.fill([1, 64, -6], [12, 69, 6], "stone").await;
+    world.set_block([4, 64, 0], "iron_ore").await;
+    world.call::<()>("give", json!({ "player": ECHO, "item": "stone_pickaxe", "damage": 129 })).await;
+    world.give(ECHO, "wooden_pickaxe", 1).await;
+    rig.fails("collect", json!({ "block": "iron_ore", "count": 1 }), "need a stone_pickaxe").await;
+    assert_eq!(world.block_name([4, 64, 0]).await, "iron_ore");
+}

@@ -33,7 +33,10 @@ pub(super) struct Site {
 impl Site {
     fn new(pieces: &[Piece]) -> Self {
         let solid = || pieces.iter().filter(|piece| !piece.is_air()).map(|piece| piece.cell);
-        let corners = solid().reduce(|a, b| BlockPos::min(&a, b)).zip(solid().reduce(|a, b| BlockPos::max(&a, b)));
+        let corner = |pick: fn(i32, i32) -> i32| {
+            solid().reduce(|a, b| BlockPos::new(pick(a.x, b.x), pick(a.y, b.y), pick(a.z, b.z)))
+        };
+        let corners = corner(i32::min).zip(corner(i32::max));
         let has_door = pieces.iter().any(|piece| piece.block.ends_with("_door") && !piece.block.starts_with("iron"));
         let sealed =
             corners.filter(|(low, high)| !has_door && high.y > low.y && high.x - low.x > 1 && high.z - low.z > 1);
@@ -41,7 +44,11 @@ impl Site {
     }
 
     pub(super) fn encloses(&self, cell: BlockPos) -> bool {
-        self.sealed.is_some_and(|(low, high)| BlockPos::min(&BlockPos::max(&cell, low), high) == cell)
+        self.sealed.is_some_and(|(low, high)| {
+            (low.x..=high.x).contains(&cell.x)
+                && (low.y..=high.y).contains(&cell.y)
+                && (low.z..=high.z).contains(&cell.z)
+        })
     }
 }
 

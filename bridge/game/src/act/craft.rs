@@ -132,7 +132,7 @@ impl Act {
 
     /// In a tight tunnel, digs out room beside the bot.
     async fn make_niche(&self) -> Outcome {
-        let (here, mut grid) = (self.me().cell(), crate::path::Grid::new(self.terrain(), Some(self.tunnelling()), &[]));
+        let (here, mut grid) = (self.me().cell(), crate::path::Grid::new(self.terrain(), Some(self.tunnelling())));
         let sides = [here.east(1), here.west(1), here.north(1), here.south(1)];
         let niche = sides.into_iter().find(|side| {
             self.terrain().is(side.down(1), FLOOR)

@@ -200,6 +200,11 @@ impl Act {
         Ok(food)
     }
 
+    /// Whether any of these that the bot carries is valuable.
+    pub(crate) fn treasures(&self, items: &[&str]) -> bool {
+        self.see().inventory.pockets().any(|(_, stack)| items.contains(&stack.name) && stack.is_valuable())
+    }
+
     /// Throws `count` of the items the way the bot is looking.
     pub(crate) async fn throw(&self, items: &[&'static str], count: u32) -> Outcome {
         self.close_window().await?;

@@ -35,7 +35,7 @@ use azalea::{
 };
 pub(crate) use chest::Amount;
 pub(crate) use dig::unloaded;
-use echo_tools::{Call, ErrorKind, ToolError};
+use echo_tools::{Call, ErrorKind, Role, ToolError};
 pub(crate) use gather::Quarry;
 pub(crate) use hands::Wear;
 use parking_lot::Mutex;
@@ -90,6 +90,7 @@ pub(crate) struct Act {
     wilds: Mutex<Wilds>,
     /// Tables and furnaces that the job put down, and will take along.
     stations: Mutex<Vec<azalea::BlockPos>>,
+    odometer: Mutex<Option<travel::Odometer>>,
     _turn: OwnedMutexGuard<()>,
 }
 
@@ -117,14 +118,16 @@ impl Act {
         }
         let act = Self::new(bot, Some(call), turn);
         act.check()?;
+        // After a teleport, the land takes a moment to arrive.
+        act.wait_for(PATIENCE, Session::is_settled).await?;
         act.get_up().await?;
         Ok(act)
     }
 
     fn new(bot: Bot, call: Option<Call>, turn: OwnedMutexGuard<()>) -> Self {
         let life = bot.see().life;
-        let (in_reflex, wilds, stations) = Default::default();
-        Self { bot, call, life, in_reflex, wilds, stations, _turn: turn }
+        let (in_reflex, wilds, stations, odometer) = Default::default();
+        Self { bot, call, life, in_reflex, wilds, stations, odometer, _turn: turn }
     }
 
     async fn get_up(&self) -> Outcome {
@@ -265,6 +268,11 @@ impl Act {
         Ok(())
     }
 
+    pub(crate) fn is_for_owner(&self, player: &str) -> bool {
+        self.call.as_ref().is_some_and(|call| call.caller().role == Role::Owner)
+            && self.caller().is_some_and(|name| name.eq_ignore_ascii_case(player))
+    }
+
     pub(crate) fn caller(&self) -> Option<&str> {
         self.call.as_ref()?.caller().player.as_deref()
     }
@@ -297,8 +305,11 @@ impl Drop for Act {
     }
 }
 
+/// Ends after a tick that began later, so that whatever was asked of the engine has been done.
 async fn next_tick(bot: &Bot) {
-    let _ = bot.0.team.ticks.subscribe().changed().await;
+    let mut ticks = bot.0.team.ticks.subscribe();
+    let played = *ticks.borrow();
+    let _ = ticks.wait_for(|now| *now > played).await;
 }
 
 /// `3 oak_log`, or `3 log` for a whole group.

@@ -8,6 +8,7 @@ use crate::{
     sense::{
         REACH, Session, Terrain,
         blocks::{self, DOOR, FLOOR, HATCH, HAZARD, LADDER, LAVA, LOOSE, SOLID, WATER},
+        box_between,
     },
 };
 
@@ -48,6 +49,7 @@ impl Act {
         for (index, pair) in cells.windows(2).enumerate() {
             let ahead = &cells[index + 1..];
             *self.0.route.lock() = ahead.to_vec();
+            self.report_walk();
             self.shut_doors(doors, false).await?;
             let mut leg = self.clear_way(pair[0], pair[1], way, doors).await?;
             if leg == Leg::Walked {
@@ -56,9 +58,6 @@ impl Act {
             if leg != Leg::Walked {
                 return Ok(leg);
             }
-        }
-        if let Some(last) = cells.last().filter(|_| !done(&self.see())) {
-            self.centre_on(*last).await?;
         }
         Ok(Leg::Walked)
     }
@@ -71,7 +70,7 @@ impl Act {
         for _ in 0..16 {
             let in_way = |part: &&BlockPos| terrain.traits(**part) & (SOLID | HATCH) == SOLID;
             let Some(part) = parts.iter().find(in_way).copied() else { break };
-            if way != Way::Tunnel || Grid::new(terrain.clone(), Some(self.tunnelling()), &[]).dig_cost(part).is_none() {
+            if way != Way::Tunnel || Grid::new(terrain.clone(), Some(self.tunnelling())).dig_cost(part).is_none() {
                 return Ok(Leg::Strayed);
             }
             let loose = terrain.is(part.up(1), LOOSE);
@@ -95,11 +94,8 @@ impl Act {
             return Ok(Leg::Strayed);
         }
         parts.extend([from, from.up(1)]);
-        let (start, end) = (from.center_bottom(), to.center_bottom());
-        let corridor = Aabb {
-            min: start.min(end) + Vec3::new(-0.25, 0.2, -0.25),
-            max: start.max(end) + Vec3::new(0.25, 1.8, 0.25),
-        };
+        let Aabb { min, max } = box_between(from.center_bottom(), to.center_bottom());
+        let corridor = Aabb { min: min + Vec3::new(-0.25, 0.2, -0.25), max: max + Vec3::new(0.25, 1.8, 0.25) };
         for part in parts {
             let is_hatchway = terrain.is(part, HATCH) && terrain.is(part.down(1), LADDER);
             if (terrain.is(part, DOOR) || is_hatchway) && terrain.obstructs(part, &corridor) {
@@ -201,7 +197,16 @@ impl Act {
     }
 
     pub(super) async fn centre_on(&self, cell: BlockPos) -> Outcome {
-        let target = stance(&self.terrain(), cell);
+        self.stand_at(stance(&self.terrain(), cell)).await
+    }
+
+    /// Stops a little past the middle of `cell`, since a goal's range may end at the very middle.
+    pub(super) async fn lean_towards(&self, cell: BlockPos, point: Option<Vec3>) -> Outcome {
+        let middle = stance(&self.terrain(), cell);
+        self.stand_at(point.map_or(middle, |point| middle + (point - middle).xz().normalize() * 0.15)).await
+    }
+
+    async fn stand_at(&self, target: Vec3) -> Outcome {
         for _ in 0..20 {
             let me = self.me();
             let jump = me.in_water && me.position.y < target.y + 0.3 && !me.on_ground;

@@ -8,7 +8,7 @@ use super::{
     stride::{Doors, Leg},
 };
 use crate::{
-    path::{self, Goal, Grid, Route, Tunnelling},
+    path::{self, Goal, Grid, Lessons, Route, Tunnelling},
     sense::{
         Session, Terrain,
         blocks::{FLOOR, LADDER},
@@ -22,6 +22,8 @@ const LONGEST_SEARCH: usize = 30_000;
 const LONGEST_TUNNEL_SEARCH: usize = 4_000;
 /// How often a walk may stick or stray without getting nearer.
 const SETBACKS: u32 = 6;
+/// In blocks.
+const REPORTED_EVERY: u32 = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Way {
@@ -33,7 +35,35 @@ pub(crate) enum Way {
     Tunnel,
 }
 
+/// A walk whose progress is reported.
+pub(super) struct Odometer {
+    name: String,
+    to: Vec3,
+    total: u32,
+    reported: u32,
+}
+
 impl Act {
+    /// Runs `walk`, and reports every few blocks that it gains on the place `name`.
+    pub(crate) async fn measured(&self, name: &str, to: Vec3, walk: impl Future<Output = Outcome>) -> Outcome {
+        let total = self.me().position.distance_to(to).ceil() as u32;
+        self.progress(format!("Walking to {name}"), 0, total);
+        *self.odometer.lock() = Some(Odometer { name: name.into(), to, total, reported: 0 });
+        let outcome = walk.await;
+        *self.odometer.lock() = None;
+        outcome
+    }
+
+    pub(super) fn report_walk(&self) {
+        let here = self.me().position;
+        let Some(Odometer { name, to, total, reported }) = &mut *self.odometer.lock() else { return };
+        let covered = total.saturating_sub(here.distance_to(*to).ceil() as u32);
+        if covered >= *reported + REPORTED_EVERY {
+            *reported = covered;
+            self.progress(format!("Walking to {name}: {covered} of {total} blocks"), covered, *total);
+        }
+    }
+
     pub(crate) async fn travel(&self, goal: &Goal, way: Way) -> Outcome {
         self.travel_until(goal, way, &|_| false).await
     }
@@ -61,16 +91,16 @@ impl Act {
         enough: &(dyn Fn(&Session) -> bool + Sync),
         doors: &mut Doors,
     ) -> Outcome {
-        let (mut avoided, mut setbacks, mut nearest) = (Vec::new(), 0, f64::MAX);
+        let (mut lessons, mut setbacks, mut nearest) = (Lessons::default(), 0, f64::MAX);
         let done = |session: &Session| has_arrived(session, goal) || enough(session);
         while setbacks < SETBACKS {
             self.heed().await?;
-            self.wait_for(40, is_supported).await?;
+            self.wait_for(40, |session| is_supported(session) && session.is_settled()).await?;
             if done(&self.see()) {
                 return Ok(());
             }
             let start = footing(&self.see());
-            let route = self.plan(start, goal, way, &avoided).await?;
+            let route = self.plan(start, goal, way, &lessons).await?;
             let (left, end) = (goal.distance(start), route.cells.last().copied().unwrap_or(start));
             let worthwhile = match way {
                 Way::Walk => goal.distance(end) < left - 0.9,
@@ -82,7 +112,11 @@ impl Act {
                 return Err(self.fell_short(goal, way, problem));
             }
             let leg = self.follow_route(&route.cells, way, doors, &done).await?;
-            avoided.extend(leg.stuck_at());
+            lessons.avoided.extend(leg.stuck_at());
+            if leg == Leg::Walked && route.complete && !done(&self.see()) {
+                self.lean_towards(end, goal.focus()).await?;
+                lessons.misses.extend((!done(&self.see())).then_some(end));
+            }
             let now = goal.distance(self.me().cell());
             if now < nearest - 1.0 {
                 (nearest, setbacks) = (now, 0);
@@ -93,13 +127,13 @@ impl Act {
         if done(&self.see()) { Ok(()) } else { Err(self.fell_short(goal, way, "I am stuck")) }
     }
 
-    async fn plan(&self, start: BlockPos, goal: &Goal, way: Way, avoided: &[BlockPos]) -> Outcome<Route> {
-        let mut grid = Grid::new(self.terrain(), None, avoided);
+    async fn plan(&self, start: BlockPos, goal: &Goal, way: Way, lessons: &Lessons) -> Outcome<Route> {
+        let mut grid = Grid::new(self.terrain(), None).knowing(lessons);
         let glance = path::search(&mut grid, start, goal, GLANCE);
         if glance.complete {
             return Ok(glance);
         }
-        let tunnels = (way == Way::Tunnel).then(|| Grid::new(self.terrain(), Some(self.tunnelling()), avoided));
+        let tunnels = (way == Way::Tunnel).then(|| Grid::new(self.terrain(), Some(self.tunnelling())).knowing(lessons));
         let (goal, distance) = (goal.clone(), goal.distance(start) as usize);
         let budget = match way {
             Way::Walk => LONGEST_SEARCH,
@@ -172,7 +206,7 @@ impl crate::Bot {
     /// A plan for a walk, without taking it.
     pub(crate) fn route_to(&self, goal: &Goal) -> Outcome<Route> {
         let (terrain, start) = self.online().map(|session| (session.terrain.clone(), footing(&session)))?;
-        Ok(path::search(&mut Grid::new(terrain, None, &[]), start, goal, LONGEST_SEARCH))
+        Ok(path::search(&mut Grid::new(terrain, None), start, goal, LONGEST_SEARCH))
     }
 }
 

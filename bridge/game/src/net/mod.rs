@@ -46,9 +46,14 @@ pub(crate) async fn run(team: Arc<Team>, bots: Vec<Bot>) {
             () = team.stopping.cancelled() => break,
             _ = clock.tick() => {
                 supervise(&mut engine, Engine::receive);
-                team.ticks.send_modify(|tick| *tick += 1);
+                team.ticks.send_modify(|_| {});
                 tokio::task::yield_now().await;
                 supervise(&mut engine, Engine::tick);
+                // The actions wake only once the server's answers have been read.
+                team.ticks.send_if_modified(|ticks| {
+                    *ticks += 1;
+                    false
+                });
             }
             () = team.spoken.notified() => supervise(&mut engine, Engine::receive),
             Some(join) = asked.recv() => engine.join(join),

@@ -46,7 +46,7 @@ impl Goal {
     }
 
     pub(super) fn ends_at(&self, grid: &mut Grid, cell: BlockPos) -> bool {
-        if self.distance(cell) > 1.5 {
+        if self.distance(cell) > 1.5 || grid.misses.contains(&cell) {
             return false;
         }
         let dug_out = grid.at(cell.x, cell.y, cell.z) & SOLID != 0 || grid.at(cell.x, cell.y + 1, cell.z) & SOLID != 0;
@@ -112,6 +112,14 @@ impl Goal {
             Self::Level(level) => (f64::from(*level) - y).abs(),
             Self::Land | Self::Air | Self::Water => 0.0,
             Self::Where(block, _) => steps(block.center_bottom(), 6.0, 8.0, 8.0),
+        }
+    }
+
+    /// The point that the goal is a range around.
+    pub(crate) fn focus(&self) -> Option<Vec3> {
+        match self {
+            Self::Near(point, _) | Self::Meet(point, _) | Self::Column(point, _) | Self::Pickup(point) => Some(*point),
+            _ => None,
         }
     }
 

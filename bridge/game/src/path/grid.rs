@@ -35,19 +35,32 @@ pub(crate) struct Grid {
     recent: [(i32, i32, i32, usize); 64],
     tunnelling: Option<Tunnelling>,
     dig_costs: FxHashMap<BlockState, Option<u32>>,
+    pub(super) misses: Vec<BlockPos>,
+}
+
+/// What a walk has learnt from going wrong.
+#[derive(Default)]
+pub(crate) struct Lessons {
+    /// Cells where it stuck.
+    pub(crate) avoided: Vec<BlockPos>,
+    /// Cells that should have met the goal, and did not.
+    pub(crate) misses: Vec<BlockPos>,
 }
 
 impl Grid {
-    /// `avoided` are cells where a walk has stuck.
-    pub(crate) fn new(terrain: Terrain, tunnelling: Option<Tunnelling>, avoided: &[BlockPos]) -> Self {
-        let (sections, index, dig_costs) = Default::default();
-        let mut grid = Self { terrain, sections, index, recent: [(i32::MAX, 0, 0, 0); 64], tunnelling, dig_costs };
-        for cell in avoided {
-            let traits = grid.at(cell.x, cell.y, cell.z);
-            let section = grid.section(cell.x >> 4, cell.y >> 4, cell.z >> 4);
-            grid.sections[section].traits[offset(cell.x, cell.y, cell.z)] = (traits | HAZARD) & !EARTH;
+    pub(crate) fn new(terrain: Terrain, tunnelling: Option<Tunnelling>) -> Self {
+        let (sections, index, dig_costs, misses) = Default::default();
+        Self { terrain, sections, index, recent: [(i32::MAX, 0, 0, 0); 64], tunnelling, dig_costs, misses }
+    }
+
+    pub(crate) fn knowing(mut self, lessons: &Lessons) -> Self {
+        for cell in &lessons.avoided {
+            let traits = self.at(cell.x, cell.y, cell.z);
+            let section = self.section(cell.x >> 4, cell.y >> 4, cell.z >> 4);
+            self.sections[section].traits[offset(cell.x, cell.y, cell.z)] = (traits | HAZARD) & !EARTH;
         }
-        grid
+        self.misses.clone_from(&lessons.misses);
+        self
     }
 
     pub(super) fn terrain(&self) -> &Terrain {

@@ -15,7 +15,7 @@ use std::{
 
 use azalea::BlockPos;
 pub(crate) use goal::Goal;
-pub(crate) use grid::{Grid, Tunnelling};
+pub(crate) use grid::{Grid, Lessons, Tunnelling};
 pub(crate) use moves::clearance;
 use rustc_hash::FxHashMap;
 

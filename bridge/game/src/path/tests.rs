@@ -8,7 +8,7 @@ const START: BlockPos = BlockPos::new(0, 64, 0);
 fn plan(terrain: &Terrain, to: [i32; 3], tools: Option<&[&'static str]>) -> Route {
     let tunnelling = tools.map(|tools| Tunnelling { tools: tools.to_vec(), wilds: Wilds::default() });
     let goal = Goal::Near(BlockPos::new(to[0], to[1], to[2]).center_bottom(), 0.0);
-    search(&mut Grid::new(terrain.clone(), tunnelling, &[]), START, &goal, 20_000)
+    search(&mut Grid::new(terrain.clone(), tunnelling), START, &goal, 20_000)
 }
 
 #[test]
@@ -65,7 +65,7 @@ fn a_tunnel_goes_down_by_stairs_that_keep_their_floors_and_clear_of_lava() {
 fn a_goal_beyond_the_loaded_world_gets_a_path_towards_it() {
     let (terrain, _chunks) = flat();
     let goal = Goal::Near(Vec3::new(29_000_000.0, 64.0, 0.0), 1.0);
-    let route = search(&mut Grid::new(terrain, None, &[]), START, &goal, 2_000);
+    let route = search(&mut Grid::new(terrain, None), START, &goal, 2_000);
     assert!(!route.complete);
     assert_eq!(route.cells.last().map(|cell| cell.x), Some(47));
 }

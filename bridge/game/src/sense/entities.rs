@@ -177,7 +177,7 @@ impl Seen {
         matches!(self.name, "villager" | "wandering_trader" | "allay") || self.name.ends_with("_golem")
     }
 
-    pub(crate) fn bounds(&self) -> Aabb {
+    fn bounds(&self) -> Aabb {
         Aabb::of_size(self.centre(), self.size.0, self.size.1, self.size.0)
     }
 
@@ -191,8 +191,9 @@ impl Seen {
 
     /// From `eye` to the nearest point of its body.
     pub(crate) fn gap(&self, eye: Vec3) -> f64 {
-        let bounds = self.bounds();
-        eye.max(bounds.min).min(bounds.max).distance_to(eye)
+        let Aabb { min, max } = self.bounds();
+        let outside = |at: f64, least: f64, most: f64| (least - at).max(at - most).max(0.0);
+        Vec3::new(outside(eye.x, min.x, max.x), outside(eye.y, min.y, max.y), outside(eye.z, min.z, max.z)).length()
     }
 
     pub(crate) fn info(&self) -> EntityInfo {

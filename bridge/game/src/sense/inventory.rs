@@ -3,7 +3,10 @@
 use std::ops::Range;
 
 use azalea::{
-    inventory::{ItemStack, components::Damage},
+    inventory::{
+        ItemStack,
+        components::{Damage, Enchantments},
+    },
     protocol::packets::game::ClientboundGamePacket as Packet,
     registry::{Registry, builtin::MenuKind},
 };
@@ -24,6 +27,7 @@ pub(crate) struct Stack {
     pub(crate) count: u32,
     /// Durability used.
     pub(crate) damage: u32,
+    enchanted: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -56,7 +60,17 @@ impl Stack {
         let stack = stack.as_present().filter(|stack| !stack.is_empty())?;
         let damage = stack.component_patch.get::<Damage>().map_or(0, |damage| damage.amount.max(0) as u32);
         let (id, name) = (stack.kind.to_u32(), plain(stack.kind.to_str()));
-        Some(Self { id, name, count: stack.count.min(9999) as u32, damage })
+        let enchanted = stack.component_patch.get::<Enchantments>().is_some_and(|spells| !spells.levels.is_empty());
+        Some(Self { id, name, count: stack.count.min(9999) as u32, damage, enchanted })
+    }
+
+    /// Whether an owner would want a say before the bot parts with it.
+    pub(crate) fn is_valuable(&self) -> bool {
+        const WORDS: &str = "diamond netherite emerald gold golden iron debris elytra totem shulker enchanted trident \
+                             mace beacon conduit template dragon";
+        self.enchanted
+            || self.name == "nether_star"
+            || self.name.split('_').any(|part| WORDS.split(' ').any(|word| word == part))
     }
 
     pub(crate) fn facts(&self) -> Option<&'static data::Item> {

@@ -104,7 +104,8 @@ impl Session {
         }
     }
 
-    fn is_settled(&self) -> bool {
+    /// Whether the chunks around the bot have arrived.
+    pub(crate) fn is_settled(&self) -> bool {
         let here = BlockPos::from(self.me.position);
         let around = (-1..=1).flat_map(|x| (-1..=1).map(move |z| here + BlockPos::new(x * 16, 0, z * 16)));
         self.me.health > 0.0 && around.into_iter().all(|cell| self.terrain.state(cell).is_some())

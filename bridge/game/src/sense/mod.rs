@@ -14,7 +14,7 @@ use azalea::{BlockPos, Vec3, core::game_type::GameMode};
 use echo_tools::{Position, ToolError};
 pub(crate) use entities::{Entities, Seen};
 pub(crate) use inventory::{HOTBAR, Inventory, OFF_HAND, Stack, Window};
-pub(crate) use sight::{FACES, Hit, REACH};
+pub(crate) use sight::{FACES, Hit, REACH, box_between};
 pub(crate) use terrain::Terrain;
 #[cfg(test)]
 pub(crate) use terrain::tests::flat;

@@ -91,3 +91,9 @@ impl Terrain {
         parts.iter().any(|part| part.move_relative(block.to_vec3_floored()).intersects_aabb(space))
     }
 }
+
+/// The box with these opposite corners. azalea 0.16's `min` and `max` on points mix up the axes.
+pub(crate) fn box_between(a: Vec3, b: Vec3) -> Aabb {
+    let corner = |pick: fn(f64, f64) -> f64| Vec3::new(pick(a.x, b.x), pick(a.y, b.y), pick(a.z, b.z));
+    Aabb { min: corner(f64::min), max: corner(f64::max) }
+}

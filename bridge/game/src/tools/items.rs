@@ -95,6 +95,9 @@ struct Gift {
 async fn give(act: Act, gift: Gift) -> Outcome<Done> {
     let ((items, count), player) = (gift.portion.carried(&act)?, act.find_player(&gift.player)?);
     let (name, what) = (player.label(), amount(count, &items));
+    if !act.is_for_owner(name) && act.treasures(&items) {
+        act.confirm(&format!("give {name} {what}")).await?;
+    }
     match act.give(player.id, &items, count).await? {
         taken if taken == count => done(format!("I gave {name} {what}.")),
         taken => Err(ToolError::failed(format!(
@@ -105,6 +108,9 @@ async fn give(act: Act, gift: Gift) -> Outcome<Done> {
 
 async fn discard(act: Act, portion: Portion) -> Outcome<Done> {
     let (items, count) = portion.carried(&act)?;
+    if act.treasures(&items) {
+        act.confirm(&format!("drop {}", amount(count, &items))).await?;
+    }
     // Thrown level, they land out of the bot's own reach.
     let me = act.me();
     act.look_at(me.eye() + azalea::entity::view_vector(azalea::entity::LookDirection::new(me.yaw, -15.0)));

@@ -54,10 +54,11 @@ impl Act {
 
     /// Travels, and says how far it got if it is stopped.
     pub(super) async fn walk(&self, goal: &Goal) -> Outcome {
-        if let Some(point) = goal.point() {
-            self.progress(format!("Walking to {}", shown(point)), 0, 1);
-        }
-        let outcome = self.travel(goal, Way::Walk).await;
+        let walk = self.travel(goal, Way::Walk);
+        let outcome = match goal.point() {
+            Some(point) => self.measured(&shown(point), point, walk).await,
+            None => walk.await,
+        };
         let stopped = self.check().is_err() && self.is_online();
         outcome.map_err(|error| {
             if stopped { error.and(format!("I got as far as {}.", shown(self.me().position))) } else { error }
@@ -80,11 +81,10 @@ impl Destination {
 
 async fn move_to(act: Act, destination: Destination) -> Outcome<Arrival> {
     let goal = destination.goal()?;
+    act.walk(&goal).await?;
+    act.settle().await?;
     // Momentum can carry the bot back out of a tight range.
-    for _ in 0..2 {
-        act.walk(&goal).await?;
-        act.settle().await?;
-    }
+    act.travel(&goal, Way::Walk).await?;
     act.arrive("").await
 }
 
@@ -97,8 +97,7 @@ async fn go_to(act: Act, Target { target }: Target) -> Outcome<Arrival> {
     let target = target.trim();
     let unseen = match act.find_player(target) {
         Ok(player) => {
-            act.progress(format!("Walking to {}", player.label()), 0, 1);
-            act.approach(player.id, 2.5, Way::Walk).await?;
+            act.measured(player.label(), player.position, act.approach(player.id, 2.5, Way::Walk)).await?;
             let arrival = act.arrive(&format!("with {} ", player.label())).await;
             act.see().entities.get(player.id).into_iter().for_each(|seen| act.look_at(seen.head()));
             return arrival;

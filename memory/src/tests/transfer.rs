@@ -125,11 +125,29 @@ fn a_bom_crlf_utf16_or_blank_lines_read_the_same() {
 }
 
 #[test]
+fn a_spreadsheets_delimiter_and_decimal_mark_are_found() {
+    for (name, file) in [
+        ("a.csv", "importance,text\n\"0,25\",\"one, two; three\""),
+        ("a.csv", "Importance;Text\n0,25;\"one, two; three\""),
+        ("a.csv", "\"importance\";\"text\"\n0.25;\"one, two; three\""),
+        ("a.csv", "sep=|\r\nimportance|text\r\n0,25|one, two; three"),
+        ("a.csv", "importance\ttext\n0.25\tone, two; three"),
+        ("a.tsv", "importance\ttext\n0.25\tone, two; three"),
+    ] {
+        let rows: Vec<_> = read(name, file).unwrap().into_iter().map(|row| (row.importance, row.text)).collect();
+        assert_eq!(rows, [(0.25, "one, two; three".into())], "{file}");
+    }
+}
+
+#[test]
 fn a_bad_line_is_named_by_its_number() {
     for (name, bytes, problem) in [
         ("a.jsonl", &b"{\"text\":\"a\"}\n\n{\"text\":"[..], "not JSON"),
         ("a.jsonl", b"\r\n{\"text\":\"a\"}\r\n{\"words\":\"b\"}", "no \"text\""),
-        ("a.jsonl", b"\n\n{\"text\":\"a\",\"importance\":\"high\"}", "\"importance\" is wrong"),
+        ("a.jsonl", b"\n\n{\"text\":\"a\",\"importance\":\"high\"}", "a number from 0 to 1"),
+        ("a.jsonl", b"\n\n{\"text\":\"a\",\"private\":3}", "\"private\" is wrong"),
+        ("a.csv", b"sep=;\ntext;time\na;soon", "not a time"),
+        ("a.csv", b"\n\nNote;Who\na;b", "among \"note, who\""),
         ("a.jsonl", b"\n\n{\"text\":\"a\",\"table\":\"places\"}", "needs a name"),
         ("a.csv", b"text,time\n\na,soon", "not a time"),
         ("a.csv", b"text\na\nb,c", "more cells"),

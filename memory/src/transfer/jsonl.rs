@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::{Problem, on_line, parse_time};
-use crate::{Kind, Record, Table};
+use crate::{Kind, Record, Table, record::first_chars};
 
 const FIELDS: [&str; 14] = [
     "id",
@@ -63,6 +63,12 @@ pub(super) fn to_record(value: Value) -> Result<Record, String> {
             ("id", Value::Number(number)) => number.to_string().into(),
             ("table", Value::String(table)) => json!(table.parse::<Table>()?),
             ("time", Value::String(time)) => json!(parse_time(&time)?),
+            ("importance", value) if !value.is_number() => {
+                return Err(format!(
+                    "The importance is {}. Give a number from 0 to 1",
+                    first_chars(&value.to_string(), 80)
+                ));
+            }
             (_, value) => value,
         };
         let is_ours = match name.as_str() {

@@ -96,7 +96,7 @@ pub(crate) fn parse(path: &Path, bytes: Vec<u8>) -> Result<Vec<Record>, Problem>
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     match (format, extension.as_str()) {
-        (Some(Format::Csv), _) => csv::read(&text),
+        (Some(Format::Csv), _) | (_, "tsv") => csv::read(&text),
         (Some(_), _) => jsonl::read(&text),
         (_, "md" | "markdown") => Ok(passages::of_markdown(&text, &name)),
         _ if text.trim_start().starts_with("{\"") || (extension != "txt" && text.trim_start().starts_with('{')) => {

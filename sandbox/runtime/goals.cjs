@@ -37,11 +37,13 @@ class GoalNearXZ {
   /** @param {number} x @param {number} z @param {number} range */
   constructor (x, z, range = 1) {
     const column = cell({ x, y: 0, z })
-    Object.assign(this, { x: column.x, z: column.z, range })
+    this.x = column.x
+    this.z = column.z
+    this.range = range
   }
 
-  /** @returns {Route} */
-  [route] () { return ['act_goto_xz', { ...this }] }
+  /** The goal is a column of blocks, and the tool takes a point. @returns {Route} */
+  [route] () { return ['act_goto_xz', { x: this.x + 0.5, z: this.z + 0.5, range: this.range }] }
 }
 
 class GoalXZ extends GoalNearXZ {

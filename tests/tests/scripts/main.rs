@@ -38,7 +38,9 @@ impl Stage {
         let server = Server { address: world.address().parse().unwrap(), via: None };
         let game = Game::start(server, GameConfig::default(), vec![setup]).unwrap();
         let bot = game.bots()[0].clone();
-        let sandbox = Sandbox::new(SandboxConfig::default(), concat!(env!("CARGO_TARGET_TMPDIR"), "/sandbox-cache"));
+        // A script that gets nowhere fails its test sooner.
+        let limits = SandboxConfig { total_seconds: 120, ..SandboxConfig::default() };
+        let sandbox = Sandbox::new(limits, concat!(env!("CARGO_TARGET_TMPDIR"), "/sandbox-cache"));
         registry.add(bot.tools());
         registry.add(sandbox.tools(&registry, Arc::new(bot.clone()), Arc::new(NoMemory)));
         until("the bot to see Sam", async || bot.snapshot().is_ok_and(|seen| !seen.entities.is_empty())).await;

@@ -8,7 +8,7 @@ use super::{Problem, jsonl, on_line};
 use crate::{Record, changes::quoted, columns};
 
 /// Spreadsheets save with semicolons where the decimal mark is a comma.
-const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
+const DELIMITERS: [u8; 3] = *b",;\t";
 /// A cell that starts with one of these gets a `'` in front. `'` is among them, so that reading can undo it.
 const ESCAPED: [char; 11] = ['=', '+', '-', '@', '\t', '\r', '\'', '＝', '＋', '－', '＠'];
 

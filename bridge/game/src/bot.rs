@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use crate::{
     BotSetup, ChatConfig,
-    act::Controls,
+    act::{Controls, Scaffold},
     chat::{Chat, Queued},
     data,
     game::Team,
@@ -34,6 +34,8 @@ pub(crate) struct Shared {
     pub(crate) route: Mutex<Vec<BlockPos>>,
     /// Blocks that the bot placed, which it may break without asking.
     pub(crate) placed: Mutex<FxHashSet<BlockPos>>,
+    /// Scaffolding that is still to be removed. It outlasts a build that is stopped.
+    pub(crate) scaffolds: Mutex<Vec<Scaffold>>,
 }
 
 impl Bot {
@@ -50,6 +52,7 @@ impl Bot {
             waiting: AtomicUsize::new(0),
             route: Mutex::default(),
             placed: Mutex::default(),
+            scaffolds: Mutex::default(),
         }))
     }
 

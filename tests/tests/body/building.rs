@@ -85,13 +85,18 @@ async fn a_rejected_placement_is_an_error_with_the_true_count() {
 #[tokio::test]
 async fn a_mast_beyond_its_reach_is_built_from_a_tower_that_it_removes() {
     let (world, rig) = Rig::flat().await;
-    world.give(ECHO, "stone_bricks", 9).await;
-    let mast: Vec<_> = (64..73).map(|y| piece([3, y, 0], "stone_bricks")).collect();
+    world.give(ECHO, "stone_bricks", 11).await;
+    let mast: Vec<_> = (64..75).map(|y| piece([3, y, 0], "stone_bricks")).collect();
     rig.fails("build", json!({ "blocks": mast }), "for scaffolding").await;
     world.give(ECHO, "dirt", 16).await;
     world.give(ECHO, "iron_shovel", 1).await;
+    tokio::join!(rig.fails("build", json!({ "blocks": mast }), "My scaffolding remains"), async {
+        until("the bot is high up", async || world.position(ECHO).await[1] > 69.5).await;
+        rig.ok("stop", json!({})).await;
+    });
+    rig.ok("move_to", json!({ "x": -3, "y": 64, "z": 0 })).await;
     rig.ok("build", json!({ "blocks": mast })).await;
-    assert_eq!(world.count_blocks([3, 64, 0], [3, 72, 0], "stone_bricks").await, 9);
+    assert_eq!(world.count_blocks([3, 64, 0], [3, 74, 0], "stone_bricks").await, 11);
     assert!(world.placed(ECHO).await.iter().any(|edit| edit.block == "dirt"));
     assert_eq!(world.count_blocks([-6, 64, -8], [12, 76, 8], "dirt").await, 0);
     assert_eq!((world.player(ECHO).await.health, world.refusals().await), (20.0, vec![]));

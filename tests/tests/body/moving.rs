@@ -66,7 +66,7 @@ async fn it_crosses_steps_slabs_and_a_river_and_keeps_out_of_lava_and_a_pit() {
 }
 
 #[tokio::test]
-async fn a_walk_after_a_teleport_reports_its_progress() {
+async fn a_walk_after_a_teleport_reports_its_progress_and_ends_in_the_very_block() {
     let (world, rig) = Rig::flat().await;
     let (reports, mut reported) = tokio::sync::mpsc::unbounded_channel();
     let call = Call::new(Caller::console(), Surface::Order).with_progress(move |progress| drop(reports.send(progress)));
@@ -74,6 +74,8 @@ async fn a_walk_after_a_teleport_reports_its_progress() {
     rig.registry.call("move_to", json!({ "x": 214.5, "y": 64, "z": 0.5 }), call).await.unwrap();
     let steps: Vec<_> = std::iter::from_fn(|| reported.try_recv().ok()).map(|step| (step.done, step.total)).collect();
     assert_eq!(steps, [0, 5, 10].map(|done| (done, Some(14))));
+    let arrival = rig.ok("move_to", json!({ "x": 219, "y": 64, "z": 3 })).await;
+    assert_eq!(arrival["summary"], "I am at (219, 64, 3).");
 }
 
 #[tokio::test]

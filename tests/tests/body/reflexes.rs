@@ -140,3 +140,28 @@ async fn a_job_under_water_comes_up_for_air() {
     tokio::join!(rig.fails("act_wait_ticks", json!({ "ticks": 1200 }), "Stopped"), dive);
     assert_eq!(world.player(ECHO).await.health, 20.0);
 }
+
+#[tokio::test]
+async fn it_beats_a_charging_zombie_with_a_pickaxe() {
+    let (world, rig) = Rig::flat().await;
+    world.give(ECHO, "stone_pickaxe", 1).await;
+    let zombie = world.summon("zombie", [9.5, 64.0, 0.5]).await;
+    until("the zombie is dead", async || world.entity(zombie).await.is_none()).await;
+    assert_eq!(rig.count(|event| matches!(event, Event::Death { .. })), 0);
+}
+
+#[tokio::test]
+async fn from_a_pen_it_hits_what_comes_within_reach() {
+    let (world, rig) = Rig::flat().await;
+    for (x, z) in [(1, 0), (-1, 0), (0, 1), (0, -1)] {
+        world.set_block([x, 64, z], "oak_fence").await;
+    }
+    world.give(ECHO, "diamond_sword", 1).await;
+    let summon =
+        async |x| world.call::<i32>("summon", json!({ "kind": "zombie", "at": [x, 64, 0.5], "still": true })).await;
+    let far = summon(4.3).await;
+    rig.wait_for("fighting a zombie").await;
+    let near = summon(-2.0).await;
+    until("the near zombie is dead", async || world.entity(near).await.is_none()).await;
+    assert_eq!(world.entity(far).await.unwrap().health, 20.0);
+}

@@ -1,4 +1,4 @@
-use echo_tests::world::{PracticeWorld, distance};
+use echo_tests::world::{PracticeWorld, distance, until};
 use echo_tools::{Call, Caller, ErrorKind, Place, Position, Role, Surface};
 use serde_json::json;
 
@@ -42,6 +42,12 @@ async fn collecting_leaves_a_log_cabin_and_a_protected_tree_standing() {
     assert_eq!(world.count(ECHO, "oak_log").await + world.count(ECHO, "birch_log").await, 8);
     let broken = world.broken(ECHO).await;
     assert!(broken.iter().all(|edit| edit.at[2] > 8), "{broken:?}");
+    world.set_block([3, 64, 9], "spruce_log").await;
+    tokio::join!(rig.fails("collect", json!({ "block": "spruce_log", "count": 1 }), "Stopped"), async {
+        let job = async || rig.ok("status", json!({})).await["job"].to_string();
+        until("the bot says why it explores", async || job().await.contains("(3, 64, 9) look built")).await;
+        rig.ok("stop", json!({})).await;
+    });
     rig.fails("collect", json!({ "block": "oak_planks", "count": 1 }), "not a natural block").await;
     rig.fails("collect", json!({ "block": "iron ore", "count": 1 }), "need a stone_pickaxe").await;
 }

@@ -97,17 +97,16 @@ impl Act {
         }
 
         let site = Arc::new(Site::new(&pieces));
-        let mut scaffolds = Vec::new();
-        let mut outcome = self.raise(&site, pending.clone(), &mut scaffolds).await;
-        let removal = scaffolds.iter().map(|cell| Piece::plain(*cell, "air")).collect();
-        if !scaffolds.is_empty() && self.check().is_ok() {
-            outcome = outcome.and(self.raise(&site, removal, &mut scaffolds).await);
+        self.0.scaffolds.lock().retain(|scaffold| !site.cells.contains(&scaffold.cell));
+        let earlier = self.scaffolds();
+        let mut outcome = self.raise(&site, pending.clone()).await;
+        if self.check().is_ok() {
+            outcome = outcome.and(self.clear_scaffolding(&site).await);
         }
 
         let placed = pending.iter().filter(|piece| piece.is_done(&terrain)).count() as u32;
         let wrong: Vec<_> = pieces.iter().filter(|piece| !piece.is_done(&terrain)).collect();
-        let left: Vec<_> =
-            scaffolds.iter().filter(|cell| !terrain.is(**cell, REPLACEABLE)).map(|cell| shown(*cell)).collect();
+        let left: Vec<_> = self.scaffolds().into_iter().filter(|cell| !earlier.contains(cell)).map(shown).collect();
         if wrong.is_empty() && left.is_empty() {
             return Ok(placed);
         }
@@ -126,6 +125,12 @@ impl Act {
         Err(if left.is_empty() { error } else { error.and(format!("My scaffolding remains at {}.", left.join(", "))) })
     }
 
+    async fn clear_scaffolding(&self, site: &Arc<Site>) -> Outcome {
+        self.descend().await?;
+        let removal: Vec<_> = self.scaffolds().into_iter().map(|cell| Piece::plain(cell, "air")).collect();
+        if removal.is_empty() { Ok(()) } else { self.raise(site, removal).await }
+    }
+
     fn check_materials(&self, pending: &[Piece]) -> Outcome {
         let mut needs = BTreeMap::<&str, u32>::new();
         pending.iter().filter(|piece| !piece.is_air()).for_each(|piece| *needs.entry(piece.item).or_default() += 1);
@@ -141,7 +146,7 @@ impl Act {
     }
 
     /// Works through `pending`: from here, from the ground, from a tower, and last by propping a piece up.
-    async fn raise(&self, site: &Arc<Site>, mut pending: Vec<Piece>, scaffolds: &mut Vec<BlockPos>) -> Outcome {
+    async fn raise(&self, site: &Arc<Site>, mut pending: Vec<Piece>) -> Outcome {
         let (terrain, total) = (self.terrain(), pending.len() as u32);
         let mut work = Work { total, refusals: 0, refused: None, indoors: false };
         let mut idle_rounds = 0;
@@ -153,7 +158,6 @@ impl Act {
             let mut next = ready(&terrain, &pending);
             if next.is_empty() {
                 let props = self.props_under(site, &pending)?;
-                scaffolds.extend(props.iter().map(|prop| prop.cell));
                 pending.extend(props);
                 continue;
             }
@@ -179,11 +183,11 @@ impl Act {
             }
             self.check()?;
             if let Some(tower) = self.find_tower(site, next, indoors).await? {
-                let climbed = self.climb(site, &tower, scaffolds).await;
+                let climbed = self.climb(site, &tower).await;
                 let before = pending.len();
                 let worked =
                     if climbed.is_ok() { self.work_from_here(site, &mut pending, &mut work).await } else { climbed };
-                worked.and(self.descend(scaffolds).await)?;
+                worked.and(self.descend().await)?;
                 idle_rounds = if pending.len() < before { 0 } else { idle_rounds };
             } else if std::mem::replace(&mut work.indoors, true) {
                 return Err(stuck(target));
@@ -212,6 +216,9 @@ impl Act {
             };
             let clearing = piece.is_blocked(&terrain);
             let outcome = if clearing { self.dig(piece.cell).await } else { self.place(&piece).await };
+            if !clearing && !site.cells.contains(&piece.cell) {
+                self.note_scaffold(piece.cell, piece.block);
+            }
             self.check()?;
             // A piece is tried once, so one that comes out wrong is reported rather than redone for ever.
             if !clearing || outcome.is_err() {

@@ -2,7 +2,10 @@
 
 use echo_tools::ToolError;
 
-use super::{Act, Outcome, Way, amount, gather::SIGHT};
+use super::{
+    Act, Outcome, Way, amount,
+    gather::{SIGHT, SURFACE_LEGS},
+};
 use crate::{
     data::{self, Category},
     net::wire,
@@ -123,7 +126,8 @@ impl Act {
                     }
                     self.check()?;
                 }
-                None if legs < 4 => {
+                None if legs < SURFACE_LEGS => {
+                    self.progress(format!("Exploring for {}", data::label(mobs)), legs, SURFACE_LEGS);
                     self.explore(None, legs).await?;
                     legs += 1;
                 }
@@ -146,7 +150,7 @@ pub(super) fn is_prey(seen: &Seen, wilds: &Wilds) -> bool {
 }
 
 /// A point of the entity that the bot can see and hit.
-fn aim(session: &Session, id: i32) -> Option<azalea::Vec3> {
+pub(super) fn aim(session: &Session, id: i32) -> Option<azalea::Vec3> {
     let eye = session.me.eye();
     let seen = session.entities.get(id).filter(|seen| !seen.dead && seen.gap(eye) <= ARM)?;
     let nearest = seen.position.with_y(eye.y.clamp(seen.centre().y, seen.head().y));

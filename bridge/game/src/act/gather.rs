@@ -10,6 +10,7 @@ use crate::{
     sense::{
         FACES, Seen, Session, Terrain, Wilds,
         blocks::{self, FLOOR, LAVA, LOG, SOLID, WATER, WILD_LEAVES},
+        shown,
     },
 };
 
@@ -20,7 +21,9 @@ const SHORTLIST: usize = 32;
 /// A teammate's claim covers this many blocks to each side, so that each has a tree of its own.
 const CLAIMED: i32 = 2;
 const MOST_FAILURES: u32 = 8;
-const EXPLORING_LEGS: u32 = 6;
+/// How many legs of exploring a search has.
+pub(super) const SURFACE_LEGS: u32 = 4;
+const DEEP_LEGS: u32 = 6;
 const LEG: f64 = 56.0;
 
 /// What to dig, and what it should yield. With no items, the blocks themselves are counted.
@@ -56,7 +59,7 @@ impl Act {
         gained: &(dyn Fn(u32) -> u32 + Sync),
     ) -> Outcome {
         let (mut failures, mut legs, mut fruitless, mut best) = (0, 0, 0, 0);
-        let mut unswept: Option<Vec3> = None;
+        let (start, mut unswept) = (self.me().position, None::<Vec3>);
         while gained(*dug) < count {
             self.progress(format!("Collected {} of {}", gained(*dug), quarry.label(count)), gained(*dug), count);
             let kinds = self.harvestable(quarry)?;
@@ -71,13 +74,16 @@ impl Act {
                 continue;
             }
             let Some(cell) = next else {
-                if legs == EXPLORING_LEGS {
-                    let name = data::label(&quarry.blocks);
-                    return Err(ToolError::failed(format!(
-                        "I explored, and found no more natural {name} that I may take."
-                    )));
+                let depth = kinds.first().and_then(|name| data::ore_depth(name));
+                let (name, spared) = (data::label(&quarry.blocks), self.spared(&kinds));
+                let most = if depth.is_some() { DEEP_LEGS } else { SURFACE_LEGS };
+                if legs == most {
+                    let _ = self.travel(&Goal::Near(start, 4.0), Way::Walk).await;
+                    let spared = self.spared(&kinds);
+                    return Err(ToolError::failed(format!("I explored, and found no more natural {name}.{spared}")));
                 }
-                self.explore(kinds.first().and_then(|name| data::ore_depth(name)), legs).await?;
+                self.progress(format!("Exploring for {name}.{spared}"), legs, most);
+                self.explore(depth, legs).await?;
                 legs += 1;
                 continue;
             };
@@ -117,6 +123,14 @@ impl Act {
             facts.iter().filter(|block| self.require_tool(block).is_ok()).map(|block| block.name).collect();
         facts.first().filter(|_| able.is_empty()).map_or(Ok(()), |block| self.require_tool(block))?;
         Ok(able)
+    }
+
+    /// A sentence on the blocks nearby that the bot will not take, if there are any.
+    fn spared(&self, kinds: &[&'static str]) -> String {
+        let nearest = self.terrain().find(self.me().cell(), 32, 1, wanted(kinds), |_| true).pop();
+        nearest.map_or(String::new(), |cell| {
+            format!(" Those at {} look built, protected or out of reach; dig_block breaks one.", shown(cell))
+        })
     }
 
     fn is_at_hand(&self, cell: BlockPos) -> bool {
@@ -219,7 +233,6 @@ impl Act {
             }
         };
         let way = if depth.is_some() && leg >= 2 { Way::Tunnel } else { Way::Walk };
-        self.progress("Exploring", leg, EXPLORING_LEGS);
         let _ = self.travel(&goal, way).await;
         self.wait(10).await
     }

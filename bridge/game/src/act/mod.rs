@@ -41,6 +41,7 @@ pub(crate) use hands::Wear;
 use parking_lot::Mutex;
 pub(crate) use place::Piece;
 pub(crate) use reflex::idle;
+pub(crate) use scaffold::Scaffold;
 use tokio::sync::OwnedMutexGuard;
 pub(crate) use travel::Way;
 
@@ -90,6 +91,8 @@ pub(crate) struct Act {
     wilds: Mutex<Wilds>,
     /// Tables and furnaces that the job put down, and will take along.
     stations: Mutex<Vec<azalea::BlockPos>>,
+    /// Cells on the job's way down, highest first.
+    trail: Mutex<Vec<azalea::BlockPos>>,
     odometer: Mutex<Option<travel::Odometer>>,
     _turn: OwnedMutexGuard<()>,
 }
@@ -126,8 +129,8 @@ impl Act {
 
     fn new(bot: Bot, call: Option<Call>, turn: OwnedMutexGuard<()>) -> Self {
         let life = bot.see().life;
-        let (in_reflex, wilds, stations, odometer) = Default::default();
-        Self { bot, call, life, in_reflex, wilds, stations, odometer, _turn: turn }
+        let (in_reflex, wilds, stations, trail, odometer) = Default::default();
+        Self { bot, call, life, in_reflex, wilds, stations, trail, odometer, _turn: turn }
     }
 
     async fn get_up(&self) -> Outcome {

@@ -2,20 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use azalea::Vec3;
 use echo_tools::ToolError;
 
 use super::{
-    Act, Outcome, Quarry, Way, amount,
+    Act, Outcome, Quarry, amount,
     craft::stations,
     fight::is_prey,
     gather::{SIGHT, is_available, wanted},
 };
 use crate::{
     Bot,
-    path::Goal,
     plan::{self, Step, Surroundings},
-    sense::{Wilds, shown},
+    sense::Wilds,
 };
 
 /// How many steps in a row may fail.
@@ -136,15 +134,6 @@ impl Act {
                 self.smelt(input, output, *count, (fuel, *fuel_count)).await
             }
         }
-    }
-
-    /// Goes back to `start`, if the job has left the bot beneath it.
-    pub(crate) async fn climb_out(&self, start: Vec3) -> Outcome {
-        if start.y - self.me().position.y < 2.5 {
-            return Ok(());
-        }
-        self.progress(format!("Returning to {}", shown(start)), 0, 1);
-        self.travel(&Goal::Near(start, 2.0), Way::Tunnel).await
     }
 
     pub(crate) fn has_table_near(&self) -> bool {

@@ -9,7 +9,7 @@ use azalea::Vec3;
 use echo_tools::Event;
 use futures::{FutureExt, future::BoxFuture};
 
-use super::{Act, Keys, Outcome, Way, Wear, next_tick};
+use super::{Act, Keys, Outcome, Way, Wear, fight::aim, next_tick};
 use crate::{
     Bot,
     data::Category,
@@ -34,6 +34,8 @@ enum Urge {
     Douse,
     Flee(i32),
     Defend(i32),
+    /// Hitting what is in reach, after a chase has failed.
+    Parry(i32),
     Eat(&'static str),
     Wear(&'static str),
     Land,
@@ -146,6 +148,9 @@ impl Act {
         when(on.escape, &|| peril(&session))
             .or_else(|| when(on.flee, &|| dread(&session).map(|seen| Urge::Flee(seen.id))))
             .or_else(|| when(on.defend, &|| self.assailant(&session).map(Urge::Defend)))
+            .or_else(|| {
+                when(on.defend, &|| self.assailant(&session).filter(|id| aim(&session, *id).is_some()).map(Urge::Parry))
+            })
             .or_else(|| when(on.eat && chores && hungry, &|| self.best_food().map(Urge::Eat)))
             .or_else(|| when(on.armour && chores, &|| better_armour(&session).map(Urge::Wear)))
             .or_else(|| {
@@ -193,7 +198,7 @@ impl Act {
             Urge::Eat(food) => format!("eating {food}"),
             Urge::Wear(armour) => format!("putting on {armour}"),
             Urge::Land => "swimming to the shore".into(),
-            Urge::PickUp(_) => return None,
+            Urge::Parry(_) | Urge::PickUp(_) => return None,
         })
     }
 
@@ -215,10 +220,14 @@ impl Act {
                 let from = self.see().entities.get(id).map_or(start, |seen| seen.position);
                 self.travel_until(&Goal::Away(from, 14.0), Way::Stroll, &|session| peril(session).is_some()).await?;
             }
-            Urge::Defend(id) => {
+            Urge::Defend(id) | Urge::Parry(id) => {
                 let should_run = |session: &Session| flees && dread(session).is_some() && !self.is_cornered();
                 let give_up = |session: &Session| {
-                    session.me.position.distance_to(start) > 16.0 || peril(session).is_some() || should_run(session)
+                    let too_far = match urge {
+                        Urge::Parry(_) => aim(session, id).is_none(),
+                        _ => session.me.position.distance_to(start) > 16.0,
+                    };
+                    too_far || peril(session).is_some() || should_run(session)
                 };
                 self.fight(id, &give_up).await?;
             }

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use azalea::{BlockPos, core::direction::Direction};
 use echo_tools::ToolError;
+use futures::{FutureExt, future::BoxFuture};
 
-use super::{Act, Keys, Outcome, Piece, Way, build::Site};
+use super::{Act, Keys, Outcome, Piece, Way, build::Site, travel::footing};
 use crate::{
     net::wire,
     path::Goal,
@@ -21,6 +22,15 @@ const TALLEST: i32 = 24;
 /// What scaffolding is made of, quickest to remove first.
 const MATERIALS: [&str; 8] =
     ["dirt", "netherrack", "_planks", "cobblestone", "cobbled_deepslate", "andesite", "diorite", "granite"];
+
+/// A build removes the scaffolding within this many blocks.
+const NEAR: f64 = 64.0;
+
+pub(crate) struct Scaffold {
+    dimension: String,
+    pub(super) cell: BlockPos,
+    material: &'static str,
+}
 
 pub(super) struct Tower {
     /// Where the bot stands before it climbs.
@@ -94,7 +104,7 @@ impl Act {
     }
 
     /// Jumps and places a block underfoot, until the tower stands.
-    pub(super) async fn climb(&self, site: &Site, tower: &Tower, scaffolds: &mut Vec<BlockPos>) -> Outcome {
+    pub(super) async fn climb(&self, site: &Site, tower: &Tower) -> Outcome {
         let material = self.scaffolding(site, tower.height)?;
         self.travel(&Goal::Near(tower.base.center_bottom(), 0.0), Way::Walk).await?;
         self.centre_on(tower.base).await?;
@@ -110,7 +120,7 @@ impl Act {
             self.send(wire::use_on(cell.down(1), Direction::Up, cell.center_bottom(), sequence));
             self.swing();
             self.release();
-            scaffolds.push(cell);
+            self.note_scaffold(cell, material);
             self.confirm_placed(sequence, &Piece::plain(cell, material), had).await?;
             // If the server answered late, the bot has sunk into the block and must jump out.
             for _ in 0..40 {
@@ -126,19 +136,45 @@ impl Act {
         Ok(())
     }
 
-    /// Digs away the scaffolding underfoot.
-    pub(super) async fn descend(&self, scaffolds: &mut Vec<BlockPos>) -> Outcome {
-        let mut material = None;
-        while let Some(cell) = scaffolds.last().copied().filter(|cell| *cell == self.me().cell().down(1)) {
-            material = Some(self.terrain().name(cell));
-            self.dig(cell).await?;
-            scaffolds.pop();
-            self.wait_for(40, |session| session.me.on_ground && session.me.cell().y <= cell.y).await?;
+    pub(super) fn note_scaffold(&self, cell: BlockPos, material: &'static str) {
+        let dimension = self.see().dimension.clone();
+        let mut scaffolds = self.0.scaffolds.lock();
+        scaffolds.retain(|scaffold| scaffold.cell != cell);
+        scaffolds.push(Scaffold { dimension, cell, material });
+    }
+
+    /// The bot's scaffolding that stands near it. It forgets what it sees to be gone.
+    pub(super) fn scaffolds(&self) -> Vec<BlockPos> {
+        let session = self.see();
+        let is_near = |scaffold: &Scaffold| {
+            scaffold.dimension == session.dimension
+                && scaffold.cell.center().distance_to(session.me.position) < NEAR
+                && session.terrain.state(scaffold.cell).is_some()
+        };
+        let mut scaffolds = self.0.scaffolds.lock();
+        scaffolds.retain(|scaffold| !is_near(scaffold) || session.terrain.name(scaffold.cell) == scaffold.material);
+        scaffolds.iter().filter(|scaffold| is_near(scaffold)).map(|scaffold| scaffold.cell).collect()
+    }
+
+    /// Digs away the tower underfoot, and returns whether there was one.
+    pub(super) fn descend(&self) -> BoxFuture<'_, Outcome<bool>> {
+        async {
+            let mut material = None;
+            while let Some(cell) = self.tower_top() {
+                material = Some(self.terrain().name(cell));
+                self.centre_on(cell.up(1)).await?;
+                self.dig(cell).await?;
+                self.wait_for(40, |session| session.me.on_ground && session.me.cell().y <= cell.y).await?;
+            }
+            let Some(material) = material else { return Ok(false) };
+            self.sweep(&[material], self.me().position, Way::Stroll).await.map(|()| true)
         }
-        match material {
-            Some(material) => self.sweep(&[material], self.me().position, Way::Stroll).await,
-            None => Ok(()),
-        }
+        .boxed()
+    }
+
+    fn tower_top(&self) -> Option<BlockPos> {
+        let top = footing(&self.see()).down(1);
+        (self.scaffolds().contains(&top) && self.terrain().is(top.down(1), FLOOR)).then_some(top)
     }
 }
 

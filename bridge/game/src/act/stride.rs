@@ -50,6 +50,7 @@ impl Act {
             let ahead = &cells[index + 1..];
             *self.0.route.lock() = ahead.to_vec();
             self.report_walk();
+            self.mark_trail(pair[0]);
             self.shut_doors(doors, false).await?;
             let mut leg = self.clear_way(pair[0], pair[1], way, doors).await?;
             if leg == Leg::Walked {

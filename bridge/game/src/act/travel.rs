@@ -1,5 +1,7 @@
 //! Getting to a goal: plan, walk, and plan again when the world disagrees.
 
+use std::sync::atomic::Ordering;
+
 use azalea::{BlockPos, Vec3};
 use echo_tools::ToolError;
 
@@ -20,8 +22,12 @@ use crate::{
 const GLANCE: usize = 120;
 const LONGEST_SEARCH: usize = 30_000;
 const LONGEST_TUNNEL_SEARCH: usize = 4_000;
+/// A part of a journey that may dig must gain this many steps.
+const WORTH_DIGGING: f64 = 8.0;
 /// How often a walk may stick or stray without getting nearer.
 const SETBACKS: u32 = 6;
+/// The height between the marks of a trail.
+const TRAIL_STEP: i32 = 4;
 /// In blocks.
 const REPORTED_EVERY: u32 = 5;
 
@@ -105,9 +111,13 @@ impl Act {
             let worthwhile = match way {
                 Way::Walk => goal.distance(end) < left - 0.9,
                 Way::Stroll => false,
-                Way::Tunnel => goal.distance(end) < left - 8.0,
+                Way::Tunnel => goal.distance(end) < left - WORTH_DIGGING,
             };
             if !route.complete && !worthwhile {
+                // A build that was stopped may have left the bot on a tower.
+                if !self.in_reflex.load(Ordering::Relaxed) && self.descend().await? {
+                    continue;
+                }
                 let problem = if route.exhausted { "There is no safe path" } else { "I found no path" };
                 return Err(self.fell_short(goal, way, problem));
             }
@@ -142,8 +152,10 @@ impl Act {
         };
         self.think(move || {
             let walk = path::search(&mut grid, start, &goal, budget);
-            // Beyond the loaded world no path is whole, and walking there beats tunnelling.
-            let far = walk.cells.last().is_some_and(|end| goal.distance(*end) < goal.distance(start) - 24.0);
+            // Beyond the loaded world no path is whole, and walking there beats tunnelling. So do old stairs.
+            let far = walk.cells.last().is_some_and(|end| {
+                goal.distance(start) - goal.distance(*end) > if end.y > start.y + 4 { WORTH_DIGGING } else { 24.0 }
+            });
             match tunnels.filter(|_| !walk.complete && !far) {
                 Some(mut grid) => path::search(&mut grid, start, &goal, LONGEST_TUNNEL_SEARCH),
                 None => walk,
@@ -167,6 +179,30 @@ impl Act {
         let remedy =
             if way == Way::Tunnel { "" } else { " Walking breaks nothing: clear a way, or choose another spot." };
         ToolError::failed(format!("{problem}. I stopped at {}{left}.{remedy}", shown(here)))
+    }
+
+    pub(super) fn mark_trail(&self, cell: BlockPos) {
+        let mut trail = self.trail.lock();
+        trail.retain(|mark| mark.y >= cell.y - TRAIL_STEP);
+        if trail.last().is_none_or(|mark| cell.y <= mark.y - TRAIL_STEP) {
+            trail.push(cell);
+        }
+    }
+
+    /// Goes back to `start`, if the job has left the bot beneath it.
+    pub(crate) async fn climb_out(&self, start: Vec3) -> Outcome {
+        if start.y - self.me().position.y < 2.5 {
+            return Ok(());
+        }
+        self.progress(format!("Returning to {}", shown(start)), 0, 1);
+        // Mining breaks a step here and there. Going from mark to mark mends the stairs, and digs no new ones.
+        let marks = self.trail.lock().clone();
+        for mark in marks.into_iter().skip(1).rev() {
+            if mark.y >= self.me().cell().y + TRAIL_STEP {
+                let _ = self.travel(&Goal::Near(mark.center_bottom(), 1.5), Way::Tunnel).await;
+            }
+        }
+        self.travel(&Goal::Near(start, 2.0), Way::Tunnel).await
     }
 
     /// Walks to an entity, wherever it goes.

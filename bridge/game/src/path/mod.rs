@@ -45,7 +45,8 @@ pub(crate) fn search(grid: &mut Grid, start: BlockPos, goal: &Goal, budget: usiz
     let mut nodes = vec![Node { cell: start, parent: 0, cost: 0, done: false }];
     let mut known = FxHashMap::from_iter([(key(start), 0)]);
     let mut open = BinaryHeap::from([Reverse(0u64)]);
-    let (mut best, mut best_distance, mut expanded) = (0, goal.distance(start), 0);
+    let whole = goal.distance(start);
+    let (mut best, mut best_distance, mut expanded) = (0, whole, 0);
     let mut steps = Vec::new();
     while let Some(Reverse(entry)) = open.pop() {
         let index = entry as u32 as usize;
@@ -79,7 +80,7 @@ pub(crate) fn search(grid: &mut Grid, start: BlockPos, goal: &Goal, budget: usiz
                 }
             };
             // Measured from the start's distance, so that a far goal still fits 32 bits.
-            let ahead = (goal.distance(next) - goal.distance(start)) * weight;
+            let ahead = (goal.distance(next) - whole) * weight;
             let estimate = (f64::from(cost + price) + ahead + 1e9) as u32;
             open.push(Reverse(u64::from(estimate) << 32 | place as u64));
         }

@@ -1,6 +1,6 @@
 //! The loaded blocks, which all bots in one dimension share.
 
-use std::{collections::BinaryHeap, ops::Range, sync::Arc};
+use std::{cmp::Reverse, collections::BinaryHeap, ops::Range, sync::Arc};
 
 use azalea::{
     BlockPos, Identifier,
@@ -130,17 +130,17 @@ impl Terrain {
         }
         let mut found = BinaryHeap::new();
         let mut bound = radius.min(WIDEST).pow(2) as i32;
-        let mut hits = Vec::new();
         for near in self.sections_near(centre, radius) {
             if near.distance_squared > bound {
                 break;
             }
+            let mut hits = Vec::new();
             if let Some(section) = near.chunk.read().sections.get(near.index) {
                 scan(&section.states, near.corner - centre, bound, &matches, &mut hits);
             }
             // `accept` may read the world, so the chunk's lock is released first.
-            hits.sort_unstable();
-            for (distance, y, x, z) in hits.drain(..) {
+            let mut hits = BinaryHeap::from(hits);
+            while let Some(Reverse((distance, y, x, z))) = hits.pop() {
                 if distance > bound {
                     break;
                 }
@@ -195,7 +195,7 @@ fn scan(
     corner: BlockPos,
     bound: i32,
     matches: &impl Fn(BlockState) -> bool,
-    hits: &mut Vec<(i32, i32, i32, i32)>,
+    hits: &mut Vec<Reverse<(i32, i32, i32, i32)>>,
 ) {
     let palette = listed(section);
     if palette.is_some_and(|states| !states.iter().any(|state| matches(*state))) {
@@ -214,7 +214,7 @@ fn scan(
                 None => matches(section.get_at_index(index)),
             };
             if distance <= bound && is_match() {
-                hits.push((distance, y, x, z));
+                hits.push(Reverse((distance, y, x, z)));
             }
         }
     }

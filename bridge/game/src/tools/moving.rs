@@ -82,6 +82,10 @@ impl Destination {
 async fn move_to(act: Act, destination: Destination) -> Outcome<Arrival> {
     let goal = destination.goal()?;
     act.walk(&goal).await?;
+    if destination.range.is_none() {
+        // The very block is best, where it can be stood in.
+        let _ = act.travel(&Goal::Near(destination.at.point()?, 0.0), Way::Stroll).await;
+    }
     act.settle().await?;
     // Momentum can carry the bot back out of a tight range.
     act.travel(&goal, Way::Walk).await?;

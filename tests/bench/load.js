@@ -37,8 +37,8 @@ async function underLoad (factor) {
   const [cpu] = await cpuDuring([ours.pid], async () => {
     for (let line = 0; line < 8 * factor; line++) await Promise.all([world.call('say', { player: 'Sam', text: sentence(line) }), sleep(5000 / factor)])
   })
-  const look = await medianOf(21, () => timed(() => ours.tool('look_around')))
-  const recall = await medianOf(21, () => timed(() => ours.tool('recall', { query: 'the iron chest by the river' })))
+  const look = await medianOf(21, async () => (await ours.timedTool('look_around')).ms)
+  const recall = await medianOf(21, async () => (await ours.timedTool('recall', { query: 'the iron chest by the river' })).ms)
   const memory = residentMib(ours.pid)
   await ours.stop()
   await world.stop()

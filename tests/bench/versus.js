@@ -43,8 +43,12 @@ async function find () {
   await rival.measure('chunks')
   await sleep(3000)
   for (const [kind, block, expected] of [['an absent', 'sponge', 0], ['a common', 'stone', 64]]) {
-    const ourMs = await medianOf(101, () => timed(async () => assert.equal((await ours.tool('find_blocks', { block, radius: 64, limit: 64 })).blocks.length, expected)))
-    const theirMs = await medianOf(7, async () => {
+    const ourMs = await medianOf(101, async () => {
+      const { ms, result } = await ours.timedTool('find_blocks', { block, radius: 64, limit: 64 })
+      assert.equal(result.blocks.length, expected)
+      return ms
+    })
+    const theirMs = await medianOf(21, async () => {
       const { ms, found } = await rival.measure('find', { block, limit: 64 })
       assert.equal(found, expected)
       return ms
@@ -65,7 +69,11 @@ async function path () {
   await rival.measure('chunks')
   await sleep(3000)
   const goal = { x: 100, y: 64, z: 0 }
-  const ourMs = await medianOf(21, () => timed(async () => assert.ok((await ours.tool('act_plan_path', goal)).found)))
+  const ourMs = await medianOf(21, async () => {
+    const { ms, result } = await ours.timedTool('act_plan_path', goal)
+    assert.ok(result.found)
+    return ms
+  })
   const theirMs = await medianOf(7, async () => {
     const { ms, found } = await rival.measure('plan', goal)
     assert.ok(found)

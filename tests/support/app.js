@@ -41,13 +41,14 @@ async function startApp (home, port, flags = ['--no-llm']) {
     return log.includes('\nReady')
   })
   const url = log.match(/^MCP: +(\S+)\/mcp/m)[1]
-  async function api (route, body = {}) {
+  async function post (route, body = {}) {
     const headers = { authorization: `Bearer ${TOKEN}`, 'content-type': 'application/json' }
     const response = await fetch(`${url}/api/${route}`, { method: 'POST', headers, body: JSON.stringify(body) })
     const answer = await response.json()
     if (!response.ok) throw new Error(answer.error)
-    return answer
+    return { answer, headers: response.headers }
   }
+  const api = async (route, body) => (await post(route, body)).answer
   return {
     url,
     token: TOKEN,
@@ -55,6 +56,11 @@ async function startApp (home, port, flags = ['--no-llm']) {
     link: log.match(/^Dashboard: +(\S+)/m)[1],
     api,
     tool: (name, input = {}, bot = undefined) => api('tool', { name, arguments: input, bot }),
+    /** A tool's result, and the time that it took inside the process. */
+    async timedTool (name, input) {
+      const { answer, headers } = await post('tool', { name, arguments: input })
+      return { result: answer, ms: Number(headers.get('server-timing').split('dur=')[1]) }
+    },
     /** Waits for every bot, and returns the moment at which the first one spawned. */
     online: () => until('the bots are online', async () => onlineAt && (await api('state')).bots.every(bot => bot.status.online) && onlineAt),
     async stop () {

@@ -1,6 +1,6 @@
 //! Routes for watching and directing the bots.
 
-use std::{convert::Infallible, sync::Arc};
+use std::{convert::Infallible, sync::Arc, time::Instant};
 
 use anyhow::anyhow;
 use axum::{
@@ -17,7 +17,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio_stream::wrappers::BroadcastStream;
 
-use super::{Answer, Input, Shared};
+use super::{Answer, Input, Refusal, Shared};
 use crate::companion::Companion;
 
 const LONGEST_MESSAGE: usize = 4000;
@@ -112,6 +112,9 @@ pub(super) struct ToolCall {
     arguments: Value,
 }
 
-pub(super) async fn tool(State(site): Shared, Input(call): Input<ToolCall>) -> Answer {
-    Ok(Json(site.team.companion(call.bot.as_deref())?.order(&call.name, call.arguments, Caller::console()).await?))
+pub(super) async fn tool(State(site): Shared, Input(call): Input<ToolCall>) -> Result<impl IntoResponse, Refusal> {
+    let started = Instant::now();
+    let result = site.team.companion(call.bot.as_deref())?.order(&call.name, call.arguments, Caller::console()).await?;
+    let timing = format!("tool;dur={:.3}", started.elapsed().as_secs_f64() * 1000.0);
+    Ok(([("server-timing", timing)], Json(result)))
 }

@@ -58,17 +58,17 @@ async fn a_pack_a_code_of_conduct_and_a_password_are_all_answered() {
 }
 
 #[tokio::test]
-async fn it_returns_after_a_restart_and_after_silence_and_leaves_cleanly() {
+async fn it_returns_after_silence_and_after_a_restart_and_leaves_cleanly() {
     let mut world = PracticeWorld::flat().await;
-    let config = GameConfig { watchdog_seconds: 4, ..GameConfig::default() };
-    let rig = Rig::team(&world, &[ECHO], config).await.remove(0);
-    world.restart().await;
-    until("the bot is back", async || spawns(&rig) >= 2 && rig.bot.is_online()).await;
-
+    let rig = Rig::join(&world).await;
     world.configure(json!({ "silent": "existing" })).await;
-    rig.wait_for("silent for 4 s").await;
+    rig.game.reconfigure(GameConfig { watchdog_seconds: 2, ..GameConfig::default() }).unwrap();
+    rig.wait_for("silent for 2 s").await;
     rig.game.reconfigure(GameConfig::default()).unwrap();
-    until("the bot is back again", async || spawns(&rig) >= 3 && rig.bot.is_online()).await;
+    until("the bot is back", async || spawns(&rig) == 2 && rig.bot.is_online()).await;
+
+    world.restart().await;
+    until("the bot is back again", async || spawns(&rig) == 3 && rig.bot.is_online()).await;
     rig.ok("move_to", json!({ "x": 3, "y": 64, "z": 3 })).await;
 
     rig.game.shutdown().await;

@@ -26,6 +26,8 @@ async fn it_leaves_lava_and_fire_and_puts_itself_out() {
     world.set_block([8, 64, 5], "fire").await;
     world.fill([11, 63, 2], [12, 63, 3], "water").await;
     for (to, reflexes) in [([8.5, 64.0, 5.5], 1), ([8.5, 63.5, 0.5], 2)] {
+        // The run to water must be over, or it would carry on from the lava.
+        rig.ok("act_wait_ticks", json!({ "ticks": 10 })).await;
         world.set_health(ECHO, 20.0).await;
         world.teleport(ECHO, to).await;
         until("the bot is out", async || {

@@ -30,11 +30,12 @@ use azalea::{
     local_player::WorldHolder,
     mining::MiningPlugin,
     packet::{config::ReceiveConfigPacketEvent, game::ReceiveGamePacketEvent, login::ReceiveLoginPacketEvent},
+    pong::PongPlugin,
     protocol::{
         address::ResolvedAddr,
         packets::{
             Packet,
-            config::ClientboundConfigPacket,
+            config::{ClientboundConfigPacket, ServerboundPong},
             game::{ServerboundChatCommand, ServerboundGamePacket},
         },
     },
@@ -87,6 +88,7 @@ impl Engine {
             .disable::<AttackPlugin>()
             .disable::<InventoryPlugin>()
             .disable::<DisconnectPlugin>()
+            .disable::<PongPlugin>()
             // The pools would take a thread for each core, and wake them all on every tick.
             .set(TaskPoolPlugin { task_pool_options: TaskPoolOptions { max_total_threads: 1, ..Default::default() } });
         let mut app = App::new();
@@ -144,10 +146,11 @@ impl Engine {
         }
         for event in drain::<ReceiveConfigPacketEvent>(world) {
             heard_from(links, event.entity);
-            if let ClientboundConfigPacket::CodeOfConduct(_) = *event.packet
-                && let Some(mut connection) = world.get_mut::<RawConnection>(event.entity)
-            {
-                wire::accept_code_of_conduct(&mut connection);
+            let Some(mut connection) = world.get_mut::<RawConnection>(event.entity) else { continue };
+            match &*event.packet {
+                ClientboundConfigPacket::CodeOfConduct(_) => wire::accept_code_of_conduct(&mut connection),
+                ClientboundConfigPacket::Ping(ping) => _ = connection.write(ServerboundPong { id: ping.id }),
+                _ => {}
             }
         }
         for event in drain::<ReceiveGamePacketEvent>(world) {

@@ -6,7 +6,7 @@ use azalea::{
     entity::{EntityDataItem, EntityDataValue},
     protocol::packets::game::{
         ClientboundDamageEvent, ClientboundGameEvent, ClientboundGamePacket as Packet, ClientboundPlayerInfoUpdate,
-        ClientboundSetTime, c_game_event::EventType,
+        ClientboundSetTime, ServerboundPong, c_game_event::EventType,
     },
     registry::DataRegistry,
 };
@@ -39,6 +39,8 @@ impl Session {
                 data.packed_items.0.iter().for_each(|item| self.note_own_data(item));
             }
             Packet::BlockChangedAck(ack) => self.acknowledged = ack.seq,
+            // As from the vanilla client, the answer means that all before it has been applied.
+            Packet::Ping(ping) => bot.0.controls.lock().send(ServerboundPong { id: ping.id }),
             Packet::SetTime(time) => self.set_time(time),
             Packet::GameEvent(event) => self.note_game_event(event, bot),
             Packet::PlayerInfoUpdate(update) if update.actions.add_player => self.add_players(update, bot),

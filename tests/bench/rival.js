@@ -27,7 +27,8 @@ const measurements = {
   // Loaded only here, so that it adds nothing to the idle figures.
   async collect ({ block, count }) {
     bot.loadPlugin(require('mineflayer-collectblock').plugin)
-    await bot.waitForTicks(2)
+    // It loads its own helpers on a timer.
+    while (!bot.tool) await bot.waitForTicks(1)
     const started = performance.now()
     const missing = () => count - bot.inventory.count(bot.registry.itemsByName[block].id)
     while (missing() > 0) await bot.collectBlock.collect(find(block, missing()).map(position => bot.blockAt(position)))

@@ -63,7 +63,7 @@ async function useMemory (app) {
 
 const team = size => Array.from({ length: size }, (_, index) => `[[bots]]\nusername = "Bot${index}"\n`).join('')
 
-const residentMib = pid => Number(fs.readFileSync(`/proc/${pid}/status`, 'utf8').match(/VmRSS:\s+(\d+)/)[1]) / 1024
+const residentMib = (pid, field = 'VmRSS') => Number(fs.readFileSync(`/proc/${pid}/status`, 'utf8').match(new RegExp(`${field}:\\s+(\\d+)`))[1]) / 1024
 
 function cpuTicks (pid) {
   const fields = fs.readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ')

@@ -16,6 +16,8 @@ use crate::{
 
 /// How far `look_around` looks.
 const AROUND: u32 = 32;
+/// A common block is found this near, without listing the sections further off.
+const CLOSE: u32 = 8;
 /// What is worth a mention, by the end of its name.
 const NOTABLE: [&str; 14] = [
     "_ore",
@@ -253,7 +255,9 @@ fn find_blocks(bot: &Bot, search: Search) -> Outcome<Found> {
     let radius = within("radius", search.radius.unwrap_or(32), 1, 256)?;
     let limit = within("limit", search.limit.unwrap_or(10), 1, 4096)?;
     let (terrain, here) = bot.online().map(|session| (session.terrain.clone(), session.me.cell()))?;
-    let cells = terrain.find(here, radius, limit as usize, wanted, |_| true);
+    let find = |radius| terrain.find(here, radius, limit as usize, &wanted, |_| true);
+    let cells =
+        Some(find(radius.min(CLOSE))).filter(|close| close.len() == limit as usize).unwrap_or_else(|| find(radius));
     Ok(Found {
         blocks: cells
             .into_iter()

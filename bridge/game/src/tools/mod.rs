@@ -54,10 +54,16 @@ where
     I: DeserializeOwned + JsonSchema + Send + 'static,
     O: Serialize + JsonSchema + Send + 'static,
 {
-    Tool::new(spec, bot.clone(), move |bot: Bot, _, input: I| async move {
-        let looking = tokio::task::spawn_blocking(move || handler(&bot, input));
-        looking.await.unwrap_or_else(|_| Err(ToolError::failed("A search hit a fault in echo-loop. Please report it.")))
-    })
+    Tool::new(
+        spec,
+        bot.clone(),
+        move |bot: Bot, _, input: I| async move { off_thread(move || handler(&bot, input)).await? },
+    )
+}
+
+async fn off_thread<T: Send + 'static>(search: impl FnOnce() -> T + Send + 'static) -> Outcome<T> {
+    let searching = tokio::task::spawn_blocking(search);
+    searching.await.map_err(|_| ToolError::failed("A search hit a fault in echo-loop. Please report it."))
 }
 
 const fn minutes(count: u64) -> Duration {

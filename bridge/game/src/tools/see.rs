@@ -6,7 +6,7 @@ use echo_tools::{BlockPos, Call, NoInput, Position, Role, Spec, Tool};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{At, Counted, Done, count_of, done, position, reading, rounded, within};
+use super::{At, Counted, Done, count_of, done, off_thread, position, reading, rounded, within};
 use crate::{
     Bot,
     act::{Outcome, unloaded},
@@ -16,7 +16,7 @@ use crate::{
 
 /// How far `look_around` looks.
 const AROUND: u32 = 32;
-/// A common block is found this near, without listing the sections further off.
+/// A common block is found this near, in less time than it takes to wake another thread.
 const CLOSE: u32 = 8;
 /// What is worth a mention, by the end of its name.
 const NOTABLE: [&str; 14] = [
@@ -48,7 +48,7 @@ pub(super) fn tools(bot: &Bot) -> Vec<Tool> {
             bot,
             look_around,
         ),
-        reading(Spec::reading("find_blocks", finding), bot, find_blocks),
+        Tool::new(Spec::reading("find_blocks", finding), bot.clone(), find_blocks),
         reading(Spec::reading("block_at", "The block at a position."), bot, block_at),
         Tool::new(
             Spec::reading("recipe", "The steps that obtain would take for an item, without acting."),
@@ -250,20 +250,17 @@ struct FoundBlock {
     name: String,
 }
 
-fn find_blocks(bot: &Bot, search: Search) -> Outcome<Found> {
+async fn find_blocks(bot: Bot, _: Call, search: Search) -> Outcome<Found> {
     let wanted = blocks::named(&data::resolve_block(&search.block)?);
     let radius = within("radius", search.radius.unwrap_or(32), 1, 256)?;
-    let limit = within("limit", search.limit.unwrap_or(10), 1, 4096)?;
+    let limit = within("limit", search.limit.unwrap_or(10), 1, 4096)? as usize;
     let (terrain, here) = bot.online().map(|session| (session.terrain.clone(), session.me.cell()))?;
-    let find = |radius| terrain.find(here, radius, limit as usize, &wanted, |_| true);
-    let cells =
-        Some(find(radius.min(CLOSE))).filter(|close| close.len() == limit as usize).unwrap_or_else(|| find(radius));
-    Ok(Found {
-        blocks: cells
-            .into_iter()
-            .map(|cell| FoundBlock { at: cell_out(cell), name: terrain.name(cell).into() })
-            .collect(),
-    })
+    let find = move |radius| {
+        let cells = terrain.find(here, radius, limit, &wanted, |_| true).into_iter();
+        Found { blocks: cells.map(|cell| FoundBlock { at: cell_out(cell), name: terrain.name(cell).into() }).collect() }
+    };
+    let close = find(radius.min(CLOSE));
+    if close.blocks.len() == limit { Ok(close) } else { off_thread(move || find(radius)).await }
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -43,7 +43,17 @@ nightly_works() {
   cargo +nightly build --locked --package azalea
 }
 
+# Cargo goes by the sources' age, not their folder, so it would take another checkout's build for this one's.
+claim_target() {
+  local last=$CARGO_TARGET_DIR/checkout
+  [ "$(cat "$last" 2>/dev/null)" != "$PWD" ] || return 0
+  find . -name node_modules -prune -o -name target -prune -o -name '*.rs' -exec touch {} +
+  mkdir -p "$CARGO_TARGET_DIR"
+  echo "$PWD" >"$last"
+}
+
 setup_rust() {
+  claim_target
   # On Windows, Rust finds Visual Studio's compiler by itself.
   { has cc && has c++; } || [ "${OS:-}" = Windows_NT ] || install_packages "a C compiler" build-essential "gcc gcc-c++ make" base-devel gcc
   protoc_works || install_packages protoc "protobuf-compiler libprotobuf-dev" "protobuf-compiler protobuf-devel" protobuf protobuf
@@ -80,7 +90,7 @@ setup_chromium() {
 # build debug|release: builds the binary and sets ECHO_LOOP_BIN.
 build() {
   export ECHO_LOOP_BIN=$CARGO_TARGET_DIR/$1/echo-loop
-  [ -x "$ECHO_LOOP_BIN" ] || step "The first build is long: on two cores, over half an hour for debug and an hour for release"
+  [ -x "$ECHO_LOOP_BIN" ] || step "The first build is long: on two cores, about 25 minutes for debug and an hour for release"
   step "Building echo-loop ($1)"
   cargo build --locked --package echo-loop --profile "${1/debug/dev}"
 }

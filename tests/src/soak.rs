@@ -24,6 +24,8 @@ const CONFIG: &str = "friends = [\"Alex\"]\n[model]\nsilence_seconds = 2\nretrie
                       [limits]\ndaily_calls = 1000000\ndaily_tokens = 100000000000\nexchanges = 1000000\n";
 /// Any one call must answer within this, whatever else is failing.
 const STUCK: Duration = Duration::from_secs(150);
+/// After many deaths, the loop holds the next one's turn back for up to this long.
+const LONGEST_DANGER_GAP: Duration = Duration::from_secs(300);
 
 #[derive(Clone, Copy, Debug)]
 enum Fault {
@@ -81,11 +83,7 @@ pub async fn soak(length: Duration, seed: u64) -> Endured {
     };
     let (facts, ()) = tokio::join!(client, players);
 
-    until("every turn and job has ended by itself", async || {
-        let bot = app.api("state", json!({})).await.unwrap()["bots"][0].take();
-        bot["mind"]["turns"] == json!([]) && bot["mind"]["queued"] == 0 && bot["job"]["standing"] != false
-    })
-    .await;
+    settle(&app).await;
     app.tool("move_to", json!({ "x": 6, "y": 64, "z": -6 })).await.expect("the body still works");
     assert!(!app.log().contains("panicked") && app.is_running());
     home.stdout(&["stop"]).await;
@@ -94,6 +92,22 @@ pub async fn soak(length: Duration, seed: u64) -> Endured {
     let lost: Vec<_> = facts.iter().filter(|fact| !stored.contains(*fact)).collect();
     assert!(lost.is_empty(), "lost {lost:?}");
     Endured { facts: facts.len(), model_calls: model.requests().len(), ..endured.into_inner() }
+}
+
+/// Waits until every job, turn and queued message has ended by itself.
+async fn settle(app: &App) {
+    let bot = async || app.api("state", json!({})).await.unwrap()["bots"][0].take();
+    until("the job has ended", async || bot().await["job"]["standing"] != false).await;
+    until("every turn has ended", async || bot().await["mind"]["turns"] == json!([])).await;
+    let started = Instant::now();
+    while bot().await["mind"]["queued"] != 0 && started.elapsed() < LONGEST_DANGER_GAP {
+        tokio::time::sleep(Duration::from_millis(500)).await;
+    }
+    until("nothing is queued or running", async || {
+        let bot = bot().await;
+        bot["mind"]["turns"] == json!([]) && bot["mind"]["queued"] == 0 && bot["job"]["standing"] != false
+    })
+    .await;
 }
 
 async fn inflict(fault: Fault, world: &mut PracticeWorld, app: &App) {

@@ -7,7 +7,10 @@
 pub(crate) mod channel;
 mod records;
 
-use std::time::{Duration, Instant};
+use std::{
+    collections::BTreeMap,
+    time::{Duration, Instant},
+};
 
 use channel::{Channel, PATIENCE};
 pub use records::{Attack, Block, Cell, Connections, Edit, Entity, Entry, Player, Point, Said, Stack, distance};
@@ -165,6 +168,21 @@ impl PracticeWorld {
         self.call("stock", json!({ "at": at, "item": item, "count": count })).await
     }
 
+    /// The solid blocks over the head of someone who stands there, lowest first.
+    pub async fn blocks_above(&self, at: Point) -> Vec<String> {
+        self.call("blocks_above", json!({ "at": at })).await
+    }
+
+    /// Protects the land within `radius` of the spawn point, as a dedicated server does.
+    pub async fn protect_spawn(&self, radius: u32) {
+        self.configure(json!({ "spawn_protection": radius })).await
+    }
+
+    /// Makes a box the only claim, in which no one but `owner` may build or open containers.
+    pub async fn claim(&self, owner: &str, from: Cell, to: Cell) {
+        self.configure(json!({ "claims": [{ "owner": owner, "from": from, "to": to }] })).await
+    }
+
     /// Ticks since dawn. Beds work from 12,542.
     pub async fn time(&self) -> u32 {
         self.call("time", json!({})).await
@@ -204,9 +222,25 @@ impl PracticeWorld {
         self.call("change_dimension", json!({ "player": name, "dimension": dimension })).await
     }
 
-    /// The `give` operation also takes `slot`, `damage` and raw `components`.
+    /// The `give` operation also takes `slot`, `damage`, `enchantments`, a `name` and raw `components`.
     pub async fn give(&self, name: &str, item: &str, count: u32) {
         self.call("give", json!({ "player": name, "item": item, "count": count })).await
+    }
+
+    /// `enchantments` is such as `&[("efficiency", 5)]`.
+    pub async fn give_enchanted(&self, name: &str, item: &str, enchantments: &[(&str, u8)]) {
+        let levels: BTreeMap<_, _> = enchantments.iter().copied().collect();
+        self.call("give", json!({ "player": name, "item": item, "enchantments": levels })).await
+    }
+
+    /// An endless effect such as `haste`, at a level from 1. Level 0 takes it away.
+    pub async fn set_effect(&self, name: &str, effect: &str, level: u8) {
+        self.call("effect", json!({ "player": name, "effect": effect, "level": level })).await
+    }
+
+    /// `survival`, `creative`, `adventure` or `spectator`.
+    pub async fn set_game_mode(&self, name: &str, mode: &str) {
+        self.call("set_game_mode", json!({ "player": name, "mode": mode })).await
     }
 
     pub async fn clear(&self, name: &str) {
@@ -239,7 +273,7 @@ impl PracticeWorld {
         self.call("kill", json!({ "player": name })).await
     }
 
-    /// Returns the entity's id. The `summon` operation also takes `still`, `owner` and `health`.
+    /// Returns the entity's id. The `summon` operation also takes `still`, `rooted`, `owner` and `health`.
     pub async fn summon(&self, kind: &str, at: Point) -> i32 {
         self.call("summon", json!({ "kind": kind, "at": at })).await
     }
@@ -266,6 +300,11 @@ impl PracticeWorld {
     /// Walks a puppet in a straight line, and returns when it arrives.
     pub async fn walk(&self, puppet: &str, to: Point) {
         self.call("walk", json!({ "player": puppet, "to": to })).await
+    }
+
+    /// A puppet within reach holds the block, swings, and places it.
+    pub async fn place(&self, puppet: &str, at: Cell, block: &str) {
+        self.call("place", json!({ "player": puppet, "at": at, "block": block })).await
     }
 
     /// `reason` is a string or a text component: `json!({"translate": "multiplayer.disconnect.banned"})`.
@@ -345,6 +384,11 @@ impl PracticeWorld {
 
     pub async fn placed(&self, name: &str) -> Vec<Edit> {
         self.call("placed", json!({ "player": name })).await
+    }
+
+    /// The farmland that a player's landings turned to dirt.
+    pub async fn trampled(&self, name: &str) -> Vec<Edit> {
+        self.call("trampled", json!({ "player": name })).await
     }
 
     pub async fn attacks(&self, name: &str) -> Vec<Attack> {

@@ -6,7 +6,11 @@ const MOVES = require('./rules/movement').packets
 /** Packets that a player may send even when dead or not logged in. */
 const ALWAYS = {
   ...require('./rules/chat').packets,
-  tick_end: player => player.clientTicks++,
+  tick_end (player) {
+    player.clientTicks++
+    player.lastStride = player.stride
+    player.stride = 0
+  },
   client_command: (player, { actionId }) => actionId === 'perform_respawn' && player.health === 0 && player.respawn(),
   ping_request: (player, { id }) => player.send('ping_response', { id }),
   held_item_slot: ACTIONS.held_item_slot,

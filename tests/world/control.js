@@ -1,12 +1,17 @@
 // The operations by which a test sets the scene and reads what happened.
 const { setTimeout: sleep } = require('node:timers/promises')
 const { applySilence, pushResourcePack } = require('./connection')
-const { bare, parseState } = require('./data')
+const { bare, blockOf, parseState, textTag } = require('./data')
 const { treeBlocks } = require('./land/terrain')
-const { setWhole } = require('./rules/blocks')
+const { setEffect } = require('./rules/attributes')
+const { setWhole, whyForbidden } = require('./rules/blocks')
 const chat = require('./rules/chat')
+const { swing } = require('./rules/combat')
 const { containerAt } = require('./rules/containers')
+const { enchantmentsComponent } = require('./rules/enchantments')
 const { stack, sized, stackSize } = require('./rules/items')
+const { setGameMode } = require('./rules/modes')
+const { look, sneak } = require('./rules/movement')
 const { cellsBetween } = require('./space')
 const { RECORDS } = require('./world')
 
@@ -20,10 +25,12 @@ function lookups (world) {
     if (!found) throw new Error(problem)
     return found
   }
-  const level = (name = 'overworld') => need(world.levels[bare(name)], `no dimension is named ${name}`)
+  const level = (name = world.home.name) => need(world.levels[bare(name)], `no dimension is named ${name}`)
+  const who = name => need(world.findPlayer(name), `${name} is not online`)
   return {
     level,
-    who: name => need(world.findPlayer(name), `${name} is not online`),
+    who,
+    puppet: name => need(!who(name).client && who(name), `${name} is not a puppet`),
     container: (at, dimension) => need(containerAt(level(dimension), at), `there is no container at ${at}`),
     entity: id => need(typeof id === 'string' ? world.findPlayer(id) : world.entities.get(id), `there is no entity ${id}`)
   }
@@ -35,6 +42,7 @@ function readings (world) {
   return {
     ...Object.fromEntries(RECORDS.map(name => [name, record(name)])),
     connections: () => world.connections,
+    stand_ins: () => world.save?.standIns() ?? {},
     time: () => world.time % 24000,
     players: () => world.players.map(player => player.username),
     inventory: ({ player }) => listed(who(player).inventory.slots.with(0, null)),
@@ -43,6 +51,12 @@ function readings (world) {
       const { name, properties } = level(dimension).block(at)
       return { name, properties }
     },
+    /** The solid blocks over the head of someone who stands at a point, lowest first. */
+    blocks_above ({ at: [x, y, z], dimension }) {
+      const land = level(dimension)
+      const blocks = [...cellsBetween([x, y + 2, z], [x, land.minY + land.height, z])].map(cell => land.block(cell))
+      return blocks.filter(block => block.shapes.length > 0).map(block => block.name)
+    },
     count_blocks ({ from, to, block, dimension }) {
       let count = 0
       for (const cell of cellsBetween(from, to)) if (level(dimension).block(cell).name === bare(block)) count++
@@ -50,7 +64,7 @@ function readings (world) {
     },
     player ({ player: name }) {
       const { id, uuid, position, yaw, pitch, health, food, air, deaths, ...player } = who(name)
-      const state = { burning: player.fireTicks > 0, sleeping: Boolean(player.bed), logged_in: player.loggedIn }
+      const state = { burning: player.fireTicks > 0, sleeping: Boolean(player.bed), sneaking: player.sneaking, logged_in: player.loggedIn, game_mode: player.gameMode }
       return { id, uuid, position, yaw, pitch, health, food, air, deaths, dimension: player.level.name, held: player.inventory.held?.name, ...state }
     },
     entities: () => [...world.entities.values()].filter(entity => entity.health > 0).map(({ id, type, position, health, username, item }) =>
@@ -69,7 +83,7 @@ function speech (world) {
 }
 
 function changes (world) {
-  const { who, level, container, entity } = lookups(world)
+  const { who, puppet, level, container, entity } = lookups(world)
   return {
     configure (settings) {
       const unknown = Object.keys(settings).find(key => !(key in world.settings))
@@ -95,15 +109,18 @@ function changes (world) {
         slots[free] = stack(item, Math.min(left, stackSize(stack(item))))
       }
     },
-    give ({ player, item, count = 1, slot, damage, components }) {
+    give ({ player, item, count = 1, slot, damage, enchantments, name, components = [] }) {
       const { inventory } = who(player)
-      const given = sized(stack(item, count, damage, components), count)
+      const extras = [enchantments && enchantmentsComponent(enchantments), name && { type: 'custom_name', data: textTag(name) }]
+      const given = sized(stack(item, count, damage, [...components, ...extras.filter(Boolean)]), count)
       if (slot != null) inventory.slots[slot] = given
       else if (given && inventory.add(given)) throw new Error(`${player} has no room for ${count} ${item}`)
     },
     clear ({ player }) {
       who(player).inventory.slots.fill(null)
     },
+    effect: ({ player, effect, level = 1, ticks }) => setEffect(who(player), effect, level, ticks),
+    set_game_mode: ({ player, mode }) => setGameMode(who(player), mode),
     teleport: ({ player, to }) => who(player).teleport(to),
     change_dimension: ({ player, dimension }) => who(player).changeDimension(level(dimension)),
     set_vitals ({ player: name, health, food, air, fire_ticks: fireTicks }) {
@@ -126,9 +143,19 @@ function changes (world) {
     add_puppet ({ name, at }) {
       world.join(name, null, at)
     },
-    walk ({ player, to }) {
-      if (who(player).client) throw new Error(`${player} is not a puppet`)
-      return who(player).walk(to)
+    walk: ({ player, to }) => puppet(player).walk(to),
+    look: ({ player, yaw, pitch }) => look(puppet(player), yaw, pitch),
+    sneak: ({ player, sneaking = true }) => sneak(puppet(player), sneaking),
+    /** Others see what they would of a real player: the block in hand, the swing, and then the block in place. */
+    place ({ player, at, block }) {
+      const [builder, state] = [puppet(player), parseState(block)]
+      const reason = whyForbidden(builder, at)
+      if (reason) throw new Error(`${player} cannot place at ${at}: ${reason}`)
+      builder.inventory.slots[builder.inventory.handSlot()] = stack(blockOf(state).name.replace('wall_', ''))
+      world.flush()
+      swing(builder)
+      setWhole(builder.level, at, state)
+      world.record('placed', { player: builder.username, block: blockOf(state).name, at })
     },
     kick: ({ player, reason = 'Kicked' }) => who(player).kick(reason),
     push_resource_pack: ({ player, required = true }) => pushResourcePack(world, who(player).client, required)

@@ -1,6 +1,7 @@
 // The game's data, and block states by name.
 const VERSION = '26.1'
 const data = require('minecraft-data')(VERSION)
+const { tags } = require('./tags')
 
 /** @typedef {{id: number, name: string, type: any, properties: Record<string, string>, shapes: number[][]}} Block */
 
@@ -48,7 +49,8 @@ function parseState (text) {
 
 const changed = (block, properties) => stateOf(block.name, { ...block.properties, ...properties })
 const isFluid = block => block.name === 'water' || block.name === 'lava'
-const isWet = block => /^(water|kelp|kelp_plant|seagrass)$/.test(block.name) || block.properties.waterlogged === 'true'
+const isAir = block => tags.air.has(block.name)
+const isWet = block => /^(water|bubble_column|kelp|kelp_plant|seagrass|tall_seagrass)$/.test(block.name) || block.properties.waterlogged === 'true'
 
 /** An entry's number in a registry that the server sends at login. */
 function registryId (registry, name) {
@@ -70,5 +72,5 @@ function textTag (text) {
 }
 
 module.exports = {
-  VERSION, data, FACES, STEP, OPPOSITE, bare, blockOf, stateOf, parseState, changed, isFluid, isWet, registryId, textTag
+  VERSION, data, FACES, STEP, OPPOSITE, bare, blockOf, stateOf, parseState, changed, isAir, isFluid, isWet, registryId, textTag
 }

@@ -136,6 +136,86 @@ test('a zombie attacks and can be killed', async () => {
   })
 })
 
+test('enchantments and effects change a dig, and reach the client as attributes', async () => {
+  const shown = []
+  bot._client.on('entity_update_attributes', ({ properties: [{ key, modifiers }] }) => shown.push(`${key} ${modifiers.map(({ amount }) => amount)}`))
+  await world.call('fill', { from: [1, 64, 0], to: [1, 65, 0], block: 'stone' })
+  await world.call('give', { player, item: 'diamond_pickaxe', slot: 36 + bot.quickBarSlot, enchantments: { efficiency: 5, silk_touch: 1 } })
+  await world.call('effect', { player, effect: 'slowness', level: 2 })
+  assert.deepEqual(shown, ['mining_efficiency 26', 'generic.movement_speed -0.3'])
+  await world.call('effect', { player, effect: 'slowness', level: 0 })
+  dig(0, [1, 65, 0])
+  // Efficiency V breaks stone at a touch only with Haste II.
+  await world.call('effect', { player, effect: 'haste', level: 2 })
+  dig(0, [1, 64, 0])
+  await until('stone drops as itself', () => count('stone'))
+  assert.equal(await nameAt([1, 65, 0]), 'stone')
+  await world.call('effect', { player, effect: 'haste', level: 0 })
+})
+
+test('leaf litter gives way to a block, and a puppet is seen to place one', async () => {
+  await world.call('set_block', { at: [2, 64, 0], block: 'leaf_litter' })
+  await hold('stone')
+  click([2, 63, 0])
+  await until('the block is placed', async () => await nameAt([2, 64, 0]) === 'stone')
+  const swung = once(bot, 'entitySwingArm')
+  await world.call('place', { player: 'Sam', at: [2, 65, 0], block: 'dirt' })
+  assert.equal((await swung)[0].heldItem.name, 'dirt')
+  assert.equal(at([2, 65, 0]).name, 'dirt')
+})
+
+test('a landing tramples farmland, and seagrass breaks a fall', async () => {
+  await world.call('set_block', { at: [-3, 63, -3], block: 'farmland' })
+  await world.call('set_block', { at: [-3, 64, -3], block: 'wheat' })
+  await world.call('teleport', { player, to: [-2.5, 66, -2.5] })
+  await until('the field is trampled', async () => (await world.call('trampled')).length === 1)
+  assert.deepEqual([await nameAt([-3, 63, -3]), await nameAt([-3, 64, -3])], ['dirt', 'air'])
+  await world.call('set_block', { at: [0, 64, 0], block: 'tall_seagrass' })
+  await world.call('teleport', { player, to: [0.5, 72, 0.5] })
+  await until('the player sinks', async () => (await me()).position[1] === 64)
+  assert.equal((await me()).health, 20)
+})
+
+test('a charged sword blow sweeps a bystander', async () => {
+  await hold('iron_sword')
+  const ids = []
+  for (const z of [0.5, 1.5, 3.5]) ids.push(await world.call('summon', { kind: 'pig', at: [-1.5, 64, z], still: true }))
+  await bot.waitForTicks(14)
+  bot.attack(bot.entities[ids[0]])
+  const healths = async () => (await world.call('entities')).filter(({ id }) => ids.includes(id)).map(({ health }) => health)
+  await until('the blow lands', async () => (await healths())[0] < 10)
+  assert.deepEqual(await healths(), [4, 9, 10])
+  for (const id of ids) await world.call('remove_entity', { id })
+})
+
+test('the spawn area and claims refuse a dig, and say why', async () => {
+  await world.call('set_block', { at: [2, 64, 0], block: 'poppy' })
+  await world.call('configure', { spawn_protection: 2 })
+  dig(0, [2, 64, 0])
+  assert.equal(String((await once(bot, 'actionBar'))[0]), '2, 64, 0 is under spawn protection')
+  await world.call('configure', { spawn_protection: 0, claims: [{ owner: 'Sam', from: [2, 0, 0], to: [2, 99, 0] }] })
+  dig(0, [2, 64, 0])
+  assert.match((await once(bot, 'messagestr'))[0], /Sam's permission/)
+  assert.equal(await nameAt([2, 64, 0]), 'poppy')
+  await world.call('configure', { claims: [] })
+})
+
+test('creative mode makes items and breaks at a touch, and adventure mode breaks nothing', async () => {
+  await world.call('set_block', { at: [1, 64, 0], block: 'obsidian' })
+  await world.call('set_game_mode', { player, mode: 'adventure' })
+  dig(0, [1, 64, 0])
+  await refused(/adventure mode/)
+  await world.call('set_game_mode', { player, mode: 'creative' })
+  const item = { itemId: data.itemsByName.glass.id, itemCount: 1, addedComponentCount: 0, removedComponentCount: 0, components: [], removeComponents: [] }
+  bot._client.write('set_creative_slot', { slot: 36 + bot.quickBarSlot, item })
+  dig(0, [1, 64, 0])
+  click([1, 63, 0])
+  await until('glass takes its place', async () => await nameAt([1, 64, 0]) === 'glass')
+  await world.call('damage', { player, amount: 5 })
+  assert.deepEqual([await count('glass'), (await me()).health], [1, 20])
+  await world.call('set_game_mode', { player, mode: 'survival' })
+})
+
 test('a bed passes the night', async () => {
   await world.call('set_block', { at: [-1, 64, 1], block: 'red_bed[facing=west]' })
   await world.call('set_time', { ticks: 13000 })

@@ -8,9 +8,10 @@ const terrains = require('./land/terrain')
 const { tickSleep, getUp } = require('./rules/beds')
 const { askToLogIn } = require('./rules/chat')
 const { tickFurnaces } = require('./rules/containers')
+const { GAME_MODES } = require('./rules/modes')
 const { seeded } = require('./space')
 
-const RECORDS = ['chat_log', 'commands', 'refusals', 'kicks', 'violations', 'broken', 'placed', 'attacks']
+const RECORDS = ['chat_log', 'commands', 'refusals', 'kicks', 'violations', 'broken', 'placed', 'trampled', 'attacks']
 const LONGEST_RECORD = 20000
 /** How far away a client is told of anything but a player. */
 const TRACKING_RANGE = 64
@@ -29,6 +30,9 @@ const defaultSettings = lively => ({
   silent: false,
   reject_placements: null,
   reject_digs: null,
+  spawn_protection: 0,
+  claims: [],
+  game_mode: 'survival',
   daylight_cycle: lively,
   regeneration: lively,
   keep_inventory: false,
@@ -38,15 +42,16 @@ const defaultSettings = lively => ({
 
 const listing = players => ({
   action: { add_player: true, update_game_mode: true, update_listed: true },
-  data: players.map(({ uuid, username }) => ({ uuid, player: { name: username, properties: [] }, gamemode: 0, listed: 1 }))
+  data: players.map(({ uuid, username, gameMode }) =>
+    ({ uuid, player: { name: username, properties: [] }, gamemode: GAME_MODES.indexOf(gameMode), listed: 1 }))
 })
 
 class World {
-  /** `report` is told of each fault that should fail a test. */
-  constructor ({ terrain = 'flat', seed = 0, viewDistance = 4, report }) {
+  /** `report` is told of each fault that should fail a test. A `save` takes the place of the terrain. */
+  constructor ({ terrain = 'flat', save, spawn, seed = 0, viewDistance = 4, report }) {
     if (terrain !== 'flat' && terrain !== 'natural') throw new Error(`the terrain is flat or natural, not ${terrain}`)
-    Object.assign(this, { viewDistance, report, age: 0, time: 1000, lastEntityId: 0 })
-    this.settings = defaultSettings(terrain === 'natural')
+    Object.assign(this, { save, viewDistance, report, age: 0, time: 1000, lastEntityId: 0 })
+    this.settings = defaultSettings(terrain === 'natural' || Boolean(save))
     this.random = seeded(seed)
     this.entities = new Map()
     /** Replaced, never edited, so that a loop over it survives a kick. */
@@ -55,9 +60,12 @@ class World {
     this.clients = new Set()
     this.records = Object.fromEntries(RECORDS.map(name => [name, []]))
     this.connections = { total: 0, pings: 0, logins: 0 }
-    const lands = { overworld: terrains[terrain](seed), the_nether: terrains.nether(), the_end: terrains.end() }
+    const lands = { overworld: terrains[terrain](seed), the_nether: terrains.nether(), the_end: terrains.end(), ...save?.lands }
     this.levels = Object.fromEntries(Object.entries(lands).map(([name, land]) => [name, new Level(this, name, land)]))
-    this.spawn = lands.overworld.spawn
+    /** The dimension in which players start. */
+    this.home = this.levels[save?.dimension ?? 'overworld']
+    save?.start(this.home, spawn)
+    this.spawn = spawn ?? this.home.terrain.spawn
   }
 
   record (name, entry) {
@@ -79,7 +87,7 @@ class World {
   /** With no client, the player is a puppet. */
   join (username, client, at = this.spawn) {
     this.findPlayer(username)?.kick({ translate: 'multiplayer.disconnect.duplicate_login' })
-    const player = new Player(this.levels.overworld, at, username, client, client && this.departed.get(username))
+    const player = new Player(this.home, at, username, client, client && this.departed.get(username))
     const { viewDistance } = this
     player.send('login', { ...data.loginPacket, entityId: player.id, viewDistance, simulationDistance: viewDistance, worldState: player.spawnInfo })
     player.send('difficulty', { difficulty: 'normal', difficultyLocked: false })

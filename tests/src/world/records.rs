@@ -44,6 +44,8 @@ pub struct Player {
     pub air: i32,
     pub burning: bool,
     pub sleeping: bool,
+    pub sneaking: bool,
+    pub game_mode: String,
     pub deaths: u32,
     pub held: Option<String>,
     /// False while the player still owes `/login`.
@@ -95,6 +97,9 @@ pub struct Attack {
     /// The kind of entity, or a player's name.
     pub target: String,
     pub damage: f64,
+    /// Whether the target was only a bystander, caught by a sword's sweep.
+    #[serde(default)]
+    pub sweep: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]

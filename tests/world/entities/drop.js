@@ -25,7 +25,7 @@ class Drop extends Entity {
     this.fall(0.04, 0.98)
     if (age < this.delayTicks) return
     for (const player of this.world.players) {
-      if (player.level !== this.level || player.health <= 0 || !overlaps(grown(player.box, 1, 0.5), this.box)) continue
+      if (player.level !== this.level || player.health <= 0 || player.gameMode === 'spectator' || !overlaps(grown(player.box, 1, 0.5), this.box)) continue
       const left = player.inventory.add(this.item)
       const taken = this.item.count - (left?.count ?? 0)
       if (taken === 0) continue

@@ -1,7 +1,8 @@
 // Animals wander. Monsters walk straight at the nearest player, and jump single steps.
 const { isFluid } = require('../data')
-const { plus, distance } = require('../space')
+const { plus, distance, grown } = require('../space')
 const { stack } = require('../rules/items')
+const { isInvulnerable } = require('../rules/modes')
 const { Entity } = require('./entity')
 
 const HEALTH = { chicken: 4, rabbit: 3, sheep: 8, wolf: 8, cow: 10, pig: 10, cat: 10, spider: 16, enderman: 40, iron_golem: 100 }
@@ -18,15 +19,18 @@ const LOOT = {
   creeper: { gunpowder: [0, 2] }
 }
 const SIGHT = 16
+const BOW_RANGE = 15
 const FUSE_TICKS = 30
 const TAME = 4
 const DEATH = { status: 3, ticks: 20 }
 
 class Mob extends Entity {
-  constructor (level, kind, position, { still = false, owner, health } = {}) {
+  /** One that is `still` does nothing. One that is `rooted` attacks from where it stands. */
+  constructor (level, kind, position, { still = false, rooted = false, owner, health } = {}) {
     super(level, kind, position)
     this.hostile = this.type.category === 'Hostile mobs' && !/enderman|piglin/.test(this.type.name)
     this.still = still
+    this.rooted = rooted
     this.nextBlow = 0
     this.fuse = 0
     this.stroll = 0
@@ -44,7 +48,7 @@ class Mob extends Entity {
   }
 
   knockBack (velocity) {
-    if (!this.still) super.knockBack(velocity)
+    if (!this.still && !this.rooted) super.knockBack(velocity)
   }
 
   die () {
@@ -58,7 +62,7 @@ class Mob extends Entity {
   }
 
   #walk (speed) {
-    if (this.world.age - this.lastHarm.age < 8) return
+    if (this.rooted || this.world.age - this.lastHarm.age < 8) return
     const angle = this.yaw * Math.PI / 180
     this.velocity[0] = -Math.sin(angle) * speed
     this.velocity[2] = Math.cos(angle) * speed
@@ -78,22 +82,24 @@ class Mob extends Entity {
 
   #sees (player) {
     const from = plus(this.position, [0, this.type.height * 0.85, 0])
-    const steps = Math.ceil(distance(from, player.eyes) * 4)
+    const steps = Math.ceil(distance(from, player.eyes) * 8)
     for (let i = 1; i < steps; i++) {
-      if (this.level.block(from.map((v, axis) => v + (player.eyes[axis] - v) * i / steps)).shapes.length > 0) return false
+      const point = from.map((v, axis) => v + (player.eyes[axis] - v) * i / steps)
+      if (this.level.obstacles(grown([...point, ...point], 1e-6)).length > 0) return false
     }
     return true
   }
 
   #hunt () {
     const gapTo = player => distance(player.position, this.position)
-    const [prey] = this.world.players.filter(player => player.level === this.level && player.health > 0).sort((a, b) => gapTo(a) - gapTo(b))
+    const [prey] = this.world.players.filter(player => player.level === this.level && player.health > 0 && !isInvulnerable(player)).sort((a, b) => gapTo(a) - gapTo(b))
     const gap = prey ? gapTo(prey) : Infinity
     if (this.type.name === 'creeper' && this.#swell(gap)) return
     if (gap > SIGHT) return
     this.face(Math.atan2(this.position[0] - prey.position[0], prey.position[2] - this.position[2]) * 180 / Math.PI, 0)
     const archer = /skeleton$|^stray$/.test(this.type.name)
-    if (gap > (archer ? 10 : 1.4)) return this.#walk(0.115)
+    const shootsFrom = this.rooted ? BOW_RANGE : 10
+    if (gap > (archer ? shootsFrom : 1.4)) return this.#walk(0.115)
     if (this.world.age < this.nextBlow || !this.#sees(prey)) return
     this.nextBlow = this.world.age + (archer ? 60 : 20)
     prey.hurt(3, archer ? 'arrow' : 'mob_attack', this)

@@ -2,15 +2,18 @@
 const { nameToMcOfflineUUID } = require('minecraft-protocol/src/datatypes/uuid')
 const { data, registryId, textTag } = require('../data')
 const { chunkKey } = require('../land/level')
+const { sendAttributes, tickEffects } = require('../rules/attributes')
 const { getUp } = require('../rules/beds')
 const { askToLogIn } = require('../rules/chat')
 const { Inventory } = require('../rules/inventory')
 const { armourPoints, toSlot, worn } = require('../rules/items')
+const { isInvulnerable, sendAbilities } = require('../rules/modes')
 const { tickSurvival, FULL_AIR } = require('../rules/survival')
-const { plus, distance, toWire } = require('../space')
+const { plus, boxAt, distance, toWire } = require('../space')
 const { Entity } = require('./entity')
 
 const BYPASSES_ARMOUR = /^(generic|fall|drown|starve|on_fire|in_wall|out_of_world|magic)/
+const BYPASSES_INVULNERABILITY = /^(generic_kill|out_of_world)$/
 const DEATH_MESSAGES = { mob_attack: 'mob', player_attack: 'player', arrow: 'arrow', player_explosion: 'explosion.player', fall: 'fall', drown: 'drown', lava: 'lava', on_fire: 'onFire', in_fire: 'inFire', in_wall: 'inWall' }
 const WALKING_SPEED = 0.215
 const NO_LIGHT = { skyLightMask: [], blockLightMask: [], emptySkyLightMask: [], emptyBlockLightMask: [], skyLight: [], blockLight: [] }
@@ -22,6 +25,7 @@ class Player extends Entity {
     this.username = username
     this.uuid = nameToMcOfflineUUID(username)
     this.client = client
+    this.gameMode = before?.gameMode ?? this.world.settings.game_mode
     this.inventory = new Inventory(this, before?.inventory.slots)
     this.loggedIn = !client || !this.world.settings.password
     this.chunks = new Map()
@@ -36,6 +40,10 @@ class Player extends Entity {
 
   get label () {
     return this.username
+  }
+
+  get box () {
+    return boxAt(this.position, this.type.width, this.sneaking ? 1.5 : this.type.height)
   }
 
   get eyes () {
@@ -112,13 +120,15 @@ class Player extends Entity {
 
   get spawnInfo () {
     const { name } = this.level
-    return { ...data.loginPacket.worldState, dimension: registryId('dimension_type', name), name: `minecraft:${name}`, isFlat: false, seaLevel: 63 }
+    return { ...data.loginPacket.worldState, dimension: registryId('dimension_type', name), name: `minecraft:${name}`, gamemode: this.gameMode, isFlat: false, seaLevel: 63 }
   }
 
   /** Everything that a client needs after a login or a respawn. */
   sendSurroundings () {
     this.chunks.clear()
     this.centre = this.shownVitals = null
+    this.shownAttributes = {}
+    sendAbilities(this)
     this.send('spawn_position', { globalPos: { dimensionName: 'minecraft:overworld', location: toWire(this.world.spawn.map(Math.floor)) }, yaw: 0, pitch: 0 })
     this.send('held_item_slot', { slot: this.inventory.selected })
     this.send('entity_metadata', { entityId: this.id, metadata: [...this.metadata.values()] })
@@ -153,6 +163,7 @@ class Player extends Entity {
   sendChanges () {
     this.sendChunks()
     this.inventory.sendChanges()
+    sendAttributes(this)
     const vitals = `${this.health} ${this.food} ${this.saturation === 0}`
     if (vitals !== this.shownVitals) this.send('update_health', { health: this.health, food: this.food, foodSaturation: this.saturation })
     this.shownVitals = vitals
@@ -170,7 +181,12 @@ class Player extends Entity {
     if (this.health === 0) return !this.client && this.respawn()
     if (!this.loggedIn) return this.world.age % 100 === 0 && askToLogIn(this)
     if (this.route) this.#stepAlongRoute()
+    tickEffects(this)
     tickSurvival(this)
+  }
+
+  hurt (amount, cause, by) {
+    return isInvulnerable(this) && !BYPASSES_INVULNERABILITY.test(cause) ? 0 : super.hurt(amount, cause, by)
   }
 
   setHealth (health) {
@@ -182,7 +198,7 @@ class Player extends Entity {
     if (BYPASSES_ARMOUR.test(cause)) return amount
     const { slots } = this.inventory
     const points = slots.slice(5, 9).reduce((sum, item) => sum + armourPoints(item), 0)
-    for (let slot = 5; slot < 9; slot++) slots[slot] = worn(slots[slot], Math.max(1, Math.floor(amount / 4)))
+    for (let slot = 5; slot < 9; slot++) slots[slot] = worn(slots[slot], Math.max(1, Math.floor(amount / 4)), this)
     this.exhaustion += 0.1
     return amount * (1 - Math.min(20, Math.max(points / 5, points - amount / 2)) / 25)
   }
@@ -226,13 +242,14 @@ class Player extends Entity {
   }
 
   #goHome () {
-    this.level = this.world.levels.overworld
+    this.level = this.world.home
     this.position = this.home ?? this.world.spawn
   }
 
   #revive () {
     Object.assign(this, { food: 20, saturation: 5, exhaustion: 0, hungerTicks: 0, air: FULL_AIR, fireTicks: 0, fallen: 0, hoverTicks: 0 })
     Object.assign(this, { eating: null, digging: null, bed: null, sneaking: false, sprinting: false, onGround: true })
+    Object.assign(this, { effects: new Map(), shownAttributes: {}, stride: 0, lastStride: 0 })
     this.metadata.clear()
     this.setHealth(20)
   }

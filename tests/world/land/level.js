@@ -1,5 +1,7 @@
 // One dimension: its blocks, made as they are first needed and kept in memory.
 const { blockOf, registryId } = require('../data')
+const { containerAt } = require('../rules/containers')
+const { stack } = require('../rules/items')
 const { overlaps, shifted, toWire } = require('../space')
 const { Column } = require('./column')
 
@@ -22,8 +24,9 @@ class Level {
     let column = this.columns.get(chunkKey(chunkX, chunkZ))
     if (!column) {
       column = new Column(this.minY, this.height, this.biome)
-      this.terrain.fill(column, chunkX, chunkZ)
+      const containers = this.terrain.fill(column, chunkX, chunkZ) ?? []
       this.columns.set(chunkKey(chunkX, chunkZ), column)
+      containers.forEach(container => this.#stock(container))
       for (const { kind, at } of this.terrain.animals(chunkX, chunkZ)) this.world.summon(this, kind, at)
     }
     return column
@@ -65,6 +68,11 @@ class Level {
       }
     }
     return found
+  }
+
+  #stock ({ cell, items }) {
+    const slots = containerAt(this, cell)?.slots ?? []
+    for (const { slot, name, count } of items) if (slot in slots) slots[slot] = stack(name, count)
   }
 }
 

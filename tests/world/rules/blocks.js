@@ -1,18 +1,19 @@
 // How blocks depend on their neighbours, and who may change them.
-const { STEP, OPPOSITE, blockOf, changed, isFluid } = require('../data')
+const { STEP, OPPOSITE, blockOf, stateOf, changed, isFluid, isWet } = require('../data')
 const { plus, cubeAt, distanceToBox, within } = require('../space')
+const { tags } = require('../tags')
 const { CROPS, dropsOf } = require('./items')
 
 /** The client's 4.5 blocks, and the one more that the vanilla server allows for lag. */
 const REACH = 5.5
-const REPLACEABLE = /^(air|cave_air|water|lava|fire|short_grass|tall_grass|fern|large_fern|dead_bush|snow|vine|seagrass)$/
-const PLANT = /_sapling$|^(short_grass|fern|dandelion|poppy)$/
-const STANDING = /^(torch|soul_torch|redstone_torch|redstone_wire|rail|snow)$|_(carpet|pressure_plate)$/
+const PLANT = /_sapling$|^(short_grass|fern|bush|dandelion|poppy)$/
+const STANDING = /^(torch|soul_torch|redstone_torch|redstone_wire|rail|snow|leaf_litter)$|_(carpet|pressure_plate)$/
 const FALLING = /^(sand|red_sand|gravel)$/
 
-const isReplaceable = block => REPLACEABLE.test(block.name)
+/** Snow gives way only while it is one layer deep. */
+const isReplaceable = block => tags.replaceable.has(block.name) && (block.name !== 'snow' || block.properties.layers === '1')
 const isProtected = (region, cell) => region === true || Boolean(region && within(cell, region))
-const isSturdy = block => !block.name.endsWith('_door') && block.shapes.some(shape => shape[4] >= 1)
+const isSturdy = block => !block.name.endsWith('_door') && (block.shapes.some(shape => shape[4] >= 1) || /^(mud|soul_sand)$/.test(block.name))
 
 /** Why a player may not touch a cell, if so. `region` is a protected part of the world. */
 function whyForbidden (player, cell, region) {
@@ -40,7 +41,7 @@ function setWhole (level, cell, state) {
 function isSupported (level, cell, block) {
   const below = level.block(plus(cell, STEP.down))
   if (block.name in CROPS) return below.name === 'farmland'
-  if (PLANT.test(block.name)) return /^(grass_block|dirt|coarse_dirt|podzol|farmland)$/.test(below.name)
+  if (PLANT.test(block.name)) return tags.supports_vegetation.has(below.name)
   if (/^ladder$|wall_torch$/.test(block.name)) return isSturdy(level.block(plus(cell, STEP[OPPOSITE[block.properties.facing]])))
   return STANDING.test(block.name) || (block.name.endsWith('_door') && block.properties.half === 'lower') ? isSturdy(below) : true
 }
@@ -57,14 +58,15 @@ function fall (level, cell) {
   fall(level, plus(cell, STEP.up))
 }
 
-/** Removes a block, spills what it held, and brings down what it supported. */
-function destroy (level, cell, withDrops) {
+/** Removes a block, spills what it held, and brings down what it supported. Any water in it stays. */
+function destroy (level, cell, withDrops, tool) {
   const { world } = level
   const block = level.block(cell)
-  const spilt = [...level.containers.get(String(cell))?.slots ?? [], ...withDrops ? dropsOf(block, world.random) : []]
+  const spilt = [...level.containers.get(String(cell))?.slots ?? [], ...withDrops ? dropsOf(block, world.random, tool) : []]
   const [otherCell] = otherHalf(cell, block) ?? []
-  level.set(cell, 0)
-  if (otherCell && level.block(otherCell).name === block.name) level.set(otherCell, 0)
+  const left = isWet(block) ? stateOf('water') : 0
+  level.set(cell, left)
+  if (otherCell && level.block(otherCell).name === block.name) level.set(otherCell, left)
   const scatter = () => (world.random() - 0.5) * 0.1
   for (const item of spilt) world.drop(level, plus(cell, [0.5, 0.25, 0.5]), item, { velocity: [scatter(), 0.2, scatter()] })
   for (const step of Object.values(STEP)) {

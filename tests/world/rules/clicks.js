@@ -1,6 +1,7 @@
 // Clicks on a window's slots.
+const { data } = require('../data')
 const { HOTBAR, OFF_HAND, range } = require('./inventory')
-const { sized, stackSize, alike, armourSlot } = require('./items')
+const { stack, sized, stackSize, alike, armourSlot } = require('./items')
 const { smelted, burnTicks } = require('./recipes')
 
 const OUTSIDE = -999
@@ -125,6 +126,7 @@ const packets = {
     const { window } = inventory
     if (windowId !== window.id) return player.refuse(`clicked in window ${windowId}, which is not open`)
     if (!MODES[mode] || slot >= window.size || (slot < -1 && slot !== OUTSIDE)) return player.violate(`clicked slot ${slot} in mode ${mode}`)
+    if (player.gameMode === 'spectator') return inventory.sendAll()
     const behind = stateId !== window.stateId
     MODES[mode](inventory, slot, mouseButton)
     inventory.notePrediction(changedSlots, cursorItem)
@@ -140,7 +142,17 @@ const packets = {
     player.inventory.selected = slotId
   },
 
-  set_creative_slot: player => player.refuse('made an item outside creative mode')
+  /** The client is trusted to have predicted this, so it gets no update. Components are dropped. */
+  set_creative_slot (player, { slot, item: { itemId, itemCount } }) {
+    if (player.gameMode !== 'creative') return player.refuse('made an item outside creative mode')
+    if (itemCount > 0 && !data.items[itemId]) return player.violate(`made item ${itemId}`)
+    const item = itemCount > 0 ? stack(data.items[itemId].name, itemCount) : null
+    if (slot === 0 || slot > OFF_HAND || (item && itemCount > stackSize(item))) return player.refuse(`made ${itemCount} items in slot ${slot}`)
+    if (slot < 0) return player.toss(item)
+    const { home } = player.inventory
+    home.set(slot, item)
+    home.shown[slot] = item
+  }
 }
 
 module.exports = { packets }

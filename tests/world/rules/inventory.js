@@ -78,7 +78,7 @@ class Inventory {
   }
 
   useUp (slot) {
-    this.slots[slot] = sized(this.slots[slot], this.slots[slot].count - 1)
+    if (this.player.gameMode !== 'creative') this.slots[slot] = sized(this.slots[slot], this.slots[slot].count - 1)
   }
 
   /** Returns what did not fit. */

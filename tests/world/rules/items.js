@@ -1,5 +1,6 @@
 // Stacks, and what items do: dig, hit, protect and drop.
 const { data, bare } = require('../data')
+const { enchantmentLevel } = require('./enchantments')
 
 /** @typedef {{name: string, count: number, damage: number, components: object[]}} Stack */
 
@@ -14,6 +15,8 @@ const ARMOUR_POINTS = {
 /** Each crop's seed, and its age when ripe. */
 const CROPS = { wheat: ['wheat_seeds', 7], carrots: ['carrot', 7], potatoes: ['potato', 7], beetroots: ['beetroot_seeds', 3] }
 const DROP_COUNTS = { copper_ore: 2, lapis_ore: 4, redstone_ore: 4, clay: 4, melon: 3, glowstone: 2, snow_block: 4, bookshelf: 3 }
+/** Blocks that Silk Touch takes whole, and that otherwise drop something else or nothing. */
+const SILK_TOUCH_KEEPS = /_(ore|leaves|nylium)$|glass(_pane)?$|ice$|^(stone|deepslate|grass_block|podzol|mycelium|gravel|clay|melon|glowstone|snow_block|bookshelf)$/
 
 /** @returns {Stack} */
 function stack (name, count = 1, damage = 0, components = []) {
@@ -36,29 +39,34 @@ function toSlot (item) {
 /** `['iron', 'pickaxe']`. */
 const partsOf = item => item?.name.split('_') ?? []
 
-/** The item after some use, or null if that broke it. */
-function worn (item, amount) {
+/** The item after `player` has used it, or null if that broke it. Unbreaking spares it some of the wear. */
+function worn (item, amount, player) {
   const limit = item && data.itemsByName[item.name].maxDurability
-  if (!limit) return item
-  return item.damage + amount < limit ? { ...item, damage: item.damage + amount } : null
+  if (!limit || player.gameMode === 'creative') return item
+  const level = enchantmentLevel(item, 'unbreaking')
+  const spared = level / (level + 1) * (armourSlot(item) ? 0.4 : 1)
+  let { damage } = item
+  for (let point = 0; point < amount; point++) if (level === 0 || player.world.random() >= spared) damage++
+  return damage < limit ? { ...item, damage } : null
 }
 
 const canHarvest = (block, item) => !block.type.harvestTools || Boolean(item && block.type.harvestTools[data.itemsByName[item.name].id])
 
-/** The share of a block that one tick of digging breaks, on the ground and out of water. */
-function digRate (block, item) {
+/** The share of a block that one tick of digging breaks, on the ground and out of water. `efficiency` speeds up the right tool only. */
+function digRate (block, item, efficiency = 0) {
   if (block.type.hardness == null || block.type.hardness < 0) return 0
   const [material, tool] = partsOf(item)
   // minecraft-data files the blocks that need a better pickaxe under `incorrect_for_*`.
   const kinds = block.type.material.replace(/incorrect_for_\w+/, 'mineable/pickaxe')
   const listed = item && data.materials[kinds]?.[data.itemsByName[item.name].id]
   const speed = kinds.split(';').includes(`mineable/${tool}`) ? DIG_SPEED[material] : listed
-  return (speed || 1) / block.type.hardness / (canHarvest(block, item) ? 30 : 100)
+  return (speed > 1 ? speed + efficiency : 1) / block.type.hardness / (canHarvest(block, item) ? 30 : 100)
 }
 
 /** @returns {Stack[]} */
-function dropsOf (block, random) {
+function dropsOf (block, random, tool) {
   const { name, properties } = block
+  if (enchantmentLevel(tool, 'silk_touch') > 0 && SILK_TOUCH_KEEPS.test(name)) return [stack(name)]
   if (name in CROPS) {
     const [seed, ripe] = CROPS[name]
     if (Number(properties.age) < ripe) return [stack(seed)]
@@ -73,7 +81,9 @@ function dropsOf (block, random) {
   }
   if (/_(door|bed)$/.test(name)) return [stack(name)]
   const count = properties.type === 'double' ? 2 : DROP_COUNTS[name.replace('deepslate_', '')] ?? 1
-  return block.type.drops.filter(id => data.items[id]?.name !== 'air').map(id => stack(data.items[id].name, count))
+  const fortune = name.endsWith('_ore') ? enchantmentLevel(tool, 'fortune') : 0
+  const times = fortune > 0 ? Math.max(1, Math.floor(random() * (fortune + 2))) : 1
+  return block.type.drops.filter(id => data.items[id]?.name !== 'air').map(id => stack(data.items[id].name, count * times))
 }
 
 function weapon (item) {

@@ -1,11 +1,16 @@
 // Checking where clients say that they are.
-const { isWet } = require('../data')
-const { boxAt, grown, distance, cellsBetween, fromWire } = require('../space')
+const { STEP, isAir, isWet, stateOf } = require('../data')
+const { plus, cellOf, boxAt, grown, distance, cellsBetween, fromWire } = require('../space')
+const { tags } = require('../tags')
 const { getUp } = require('./beds')
+const { destroy, isSupported } = require('./blocks')
+const { isInvulnerable } = require('./modes')
 
 const LONGEST_STEP = 10
 const LONGEST_HOVER_TICKS = 80
-const BREAKS_A_FALL = /^(ladder|vine|scaffolding|cobweb|lava|slime_block|powder_snow)$/
+const POSE = { standing: 0, crouching: 5 }
+
+const breaksAFall = block => isWet(block) || tags.fall_damage_resetting.has(block.name) || /^(lava|slime_block|powder_snow)$/.test(block.name)
 
 /** The blocks that a box touches. */
 const touched = (level, box) => [...cellsBetween(box.slice(0, 3), box.slice(3))].map(cell => level.block(cell))
@@ -18,12 +23,36 @@ function entersBlock (player, to) {
   return after.some(obstacle => !before.includes(obstacle))
 }
 
+/** A landing turns farmland to dirt: never from half a block, and always from one and a half. */
+function trample (player) {
+  const { level, world } = player
+  const cell = cellOf(plus(player.position, [0, -0.2, 0]))
+  if (level.block(cell).name !== 'farmland' || player.fallen <= 0.5 || world.random() >= player.fallen - 0.5) return
+  world.record('trampled', { player: player.username, block: 'farmland', at: cell })
+  level.set(cell, stateOf('dirt'))
+  const above = plus(cell, STEP.up)
+  if (!isSupported(level, above, level.block(above))) destroy(level, above, true)
+  // Dirt is taller than farmland.
+  player.teleport(player.position.with(1, cell[1] + 1))
+}
+
+/** Vanilla wraps the yaw and keeps the pitch between straight up and straight down. */
+function look (player, yaw, pitch) {
+  player.face(yaw - 360 * Math.floor((yaw + 180) / 360), Math.max(-90, Math.min(90, pitch)))
+}
+
+function sneak (player, sneaking) {
+  if (sneaking !== player.sneaking && !player.bed) player.setMetadata('pose', 'pose', sneaking ? POSE.crouching : POSE.standing)
+  player.sneaking = sneaking
+}
+
 function trackFall (player, rise, onGround) {
   const around = touched(player.level, grown(player.box, -0.001))
-  if (around.some(block => isWet(block) || BREAKS_A_FALL.test(block.name))) player.fallen = 0
+  if (around.some(breaksAFall)) player.fallen = 0
   else if (rise < 0) player.fallen -= rise
   if (!onGround) return
   const damage = Math.floor(player.fallen + 1e-6 - 3)
+  trample(player)
   player.fallen = 0
   if (damage > 0) player.hurt(damage, 'fall')
 }
@@ -32,12 +61,12 @@ function move (player, packet) {
   if (![packet.x, packet.y, packet.z, packet.yaw, packet.pitch].every(v => v === undefined || Number.isFinite(v))) {
     return player.violate('moved to a place that is not a number')
   }
+  if (packet.yaw !== undefined) look(player, packet.yaw, packet.pitch)
   if (player.teleporting) return
-  if (packet.yaw !== undefined) player.face(packet.yaw, packet.pitch)
   const [from, to] = [player.position, packet.x === undefined ? player.position : fromWire(packet)]
   const step = distance(from, to)
   if (player.bed || !player.loggedIn) return step > 1 && player.teleport(from)
-  if (step > LONGEST_STEP || (step > 0 && entersBlock(player, to))) {
+  if (step > LONGEST_STEP || (step > 0 && player.gameMode !== 'spectator' && entersBlock(player, to))) {
     player.refuse(`moved ${step > LONGEST_STEP ? 'too quickly' : 'into a block'}, to ${to.map(v => v.toFixed(2))}`)
     return player.teleport(from)
   }
@@ -46,10 +75,11 @@ function move (player, packet) {
   if (player.onGround && !onGround && rise > 0) player.exhaustion += player.sprinting ? 0.2 : 0.05
   if (player.sprinting && onGround) player.exhaustion += step * 0.1
   player.moveTo(to)
+  player.stride = Math.hypot(to[0] - from[0], to[2] - from[2])
   player.onGround = onGround
   trackFall(player, rise, onGround)
-  const hovering = rise > -0.03125 && touched(player.level, grown(player.box, 0.0625, 0.55)).every(block => block.name === 'air')
-  player.hoverTicks = hovering ? player.hoverTicks + 1 : 0
+  const hovering = rise > -0.03125 && touched(player.level, grown(player.box, 0.0625, 0.55)).every(isAir)
+  player.hoverTicks = hovering && !isInvulnerable(player) ? player.hoverTicks + 1 : 0
   if (player.hoverTicks > LONGEST_HOVER_TICKS) player.kick({ translate: 'multiplayer.disconnect.flying' })
 }
 
@@ -59,9 +89,7 @@ const packets = {
   look: move,
   flying: move,
 
-  player_input (player, { inputs }) {
-    player.sneaking = inputs.shift
-  },
+  player_input: (player, { inputs }) => sneak(player, inputs.shift),
 
   entity_action (player, { actionId }) {
     if (actionId === 'stop_sleeping') getUp(player)
@@ -69,4 +97,4 @@ const packets = {
   }
 }
 
-module.exports = { packets, touched }
+module.exports = { packets, touched, look, sneak }

@@ -1,9 +1,12 @@
 // Right-clicking a block: using it, or placing the held item against it.
-const { data, FACES, STEP, OPPOSITE, blockOf, stateOf, changed, isFluid } = require('../data')
+const { data, FACES, STEP, OPPOSITE, blockOf, stateOf, changed, isAir, isFluid, isWet } = require('../data')
 const { plus, fromWire, shifted, overlaps, grown } = require('../space')
 const { lieDown } = require('./beds')
 const { whyForbidden, isProtected, isReplaceable, isSupported, otherHalf, setWhole, fall } = require('./blocks')
+const { containerAt } = require('./containers')
 const { CROPS, worn } = require('./items')
+const { mayBuild } = require('./modes')
+const { refuseAtSpawn, refuseInClaim } = require('./protection')
 
 /** Blocks that face the way the player looks. Other blocks face the player. */
 const FACES_AWAY = /_(stairs|door|bed|fence_gate)$|^(observer|campfire)$/
@@ -25,11 +28,12 @@ function use (player, cell, block) {
 }
 
 /** Returns whether the item was a hoe or bone meal that worked on the block. */
-function tend ({ level, inventory }, slot, cell, block) {
+function tend (player, slot, cell, block) {
+  const { level, inventory } = player
   const item = inventory.slots[slot]
-  if (item.name.endsWith('_hoe') && /^(dirt|grass_block)$/.test(block.name) && level.block(plus(cell, STEP.up)).name === 'air') {
+  if (item.name.endsWith('_hoe') && /^(dirt|grass_block)$/.test(block.name) && isAir(level.block(plus(cell, STEP.up)))) {
     level.set(cell, stateOf('farmland'))
-    inventory.slots[slot] = worn(item, 1)
+    inventory.slots[slot] = worn(item, 1, player)
     return true
   }
   const ripe = CROPS[block.name]?.[1]
@@ -44,7 +48,7 @@ function orient (player, name, face, cursorY, replaced) {
   const sideways = face !== 'up' && face !== 'down'
   if (sideways && /^(soul_|redstone_)?torch$/.test(name)) return stateOf(name.replace('torch', 'wall_torch'), { facing: face })
   const level = face === 'down' || (sideways && cursorY > 0.5) ? 'top' : 'bottom'
-  const properties = { persistent: true, waterlogged: replaced.name === 'water', axis: 'xyz'[STEP[face].findIndex(Boolean)] }
+  const properties = { persistent: true, waterlogged: isWet(replaced), axis: 'xyz'[STEP[face].findIndex(Boolean)] }
   properties.facing = FACES_AWAY.test(name) ? heading(player) : OPPOSITE[heading(player)]
   if (sideways && /^(ladder|lever)$|_(trapdoor|button)$/.test(name)) properties.facing = face
   if (/_(stairs|trapdoor)$/.test(name)) properties.half = level
@@ -61,7 +65,7 @@ function whyBlocked (player, cell, state, merging) {
   if (!merging && !isReplaceable(level.block(cell))) return `${level.block(cell).name} is in the way`
   const boxes = block.shapes.map(shape => grown(shifted(shape, cell), -1e-6))
   const inTheWay = [...world.entities.values()].find(entity =>
-    entity.level === level && entity.health > 0 && !entity.item && boxes.some(box => overlaps(box, entity.box)))
+    entity.level === level && entity.health > 0 && !entity.item && entity.gameMode !== 'spectator' && boxes.some(box => overlaps(box, entity.box)))
   return inTheWay ? `${inTheWay.label} is in the way` : null
 }
 
@@ -76,8 +80,9 @@ function place (player, slot, clicked, face, cursorY) {
   const state = merging ? changed(against, { type: 'double' }) : orient(player, name, face, cursorY, level.block(cell))
   const other = otherHalf(cell, blockOf(state))
   const region = world.settings.reject_placements
-  const reason = (against.name === 'air' || isFluid(against) ? 'there is no supporting face' : null) ??
+  const reason = (isAir(against) || isFluid(against) ? 'there is no supporting face' : null) ??
     (isProtected(region, cell) ? 'it is protected' : null) ??
+    refuseInClaim(player, cell, 'build here') ??
     whyBlocked(player, cell, state, merging) ?? (other && whyBlocked(player, ...other)) ??
     (isSupported(level, cell, blockOf(state)) ? null : 'it cannot stand there')
   if (reason) {
@@ -93,13 +98,18 @@ function place (player, slot, clicked, face, cursorY) {
 function click (player, { hand, cursorX, cursorY, cursorZ }, cell, face) {
   const { inventory, level } = player
   const offBlock = [cursorX, cursorY, cursorZ].some(v => !(Math.abs(v - 0.5) < 1.0000001))
-  const reason = whyForbidden(player, cell) ?? (offBlock ? 'the hit is not on the block' : null)
+  const reason = whyForbidden(player, cell) ?? (offBlock ? 'the hit is not on the block' : null) ?? refuseAtSpawn(player, cell)
   if (reason) return player.refuse(`clicked ${cell}, but ${reason}`)
   const block = level.block(cell)
   const slot = inventory.handSlot(hand)
   const bypass = player.sneaking && (inventory.held || inventory.slots[inventory.handSlot('off_hand')])
+  const claimed = !bypass && containerAt(level, cell) && refuseInClaim(player, cell, 'use that')
+  if (claimed) return player.refuse(`clicked ${cell}, but ${claimed}`)
+  if (player.gameMode === 'spectator') return player.refuse(`clicked ${cell}, but it is in spectator mode`)
   if (!bypass && hand === 'main_hand' && use(player, cell, block)) return
-  if (inventory.slots[slot] && !tend(player, slot, cell, block)) place(player, slot, cell, face, cursorY)
+  if (!inventory.slots[slot]) return
+  if (!mayBuild(player)) return player.refuse(`used ${inventory.slots[slot].name} on ${cell}, but it is in ${player.gameMode} mode`)
+  if (!tend(player, slot, cell, block)) place(player, slot, cell, face, cursorY)
 }
 
 const packets = {

@@ -2,17 +2,24 @@
 const { data, isWet } = require('../data')
 const { grown } = require('../space')
 const { armourSlot } = require('./items')
-const { touched } = require('./movement')
+const { isInvulnerable } = require('./modes')
+const { look, touched } = require('./movement')
 
 const FULL_AIR = 300
 const EATING_TICKS = 32
 const FINISHED_EATING = 9
 const ALWAYS_EDIBLE = /golden_apple$|^(chorus_fruit|honey_bottle)$/
 
+/** A bubble column holds water, and yet gives air. */
+function isSubmerged (player) {
+  const atEyes = player.level.block(player.eyes)
+  return isWet(atEyes) && atEyes.name !== 'bubble_column'
+}
+
 function tickSurroundings (player) {
   const { level } = player
   const around = touched(level, grown(player.box, -0.001))
-  const air = isWet(level.block(player.eyes)) ? player.air - 1 : Math.min(FULL_AIR, player.air + 4)
+  const air = isSubmerged(player) && !isInvulnerable(player) ? player.air - 1 : Math.min(FULL_AIR, player.air + 4)
   if (air !== player.air) player.setMetadata('air_supply', 'int', (player.air = air <= -20 ? 0 : air))
   if (air <= -20) player.hurt(2, 'drown')
   if (around.some(block => block.name === 'lava')) {
@@ -33,6 +40,7 @@ function tickSurroundings (player) {
 }
 
 function tickHunger (player) {
+  if (isInvulnerable(player)) player.exhaustion = 0
   if (player.exhaustion > 4) {
     player.exhaustion -= 4
     if (player.saturation > 0) player.saturation = Math.max(0, player.saturation - 1)
@@ -68,7 +76,8 @@ function tickSurvival (player) {
 }
 
 const packets = {
-  use_item (player, { hand, sequence }) {
+  use_item (player, { hand, sequence, rotation }) {
+    look(player, rotation.x, rotation.y)
     const { slots } = player.inventory
     const slot = player.inventory.handSlot(hand)
     const [food, wornIn] = [data.foodsByName[slots[slot]?.name], armourSlot(slots[slot])]

@@ -24,6 +24,17 @@ const measurements = {
     const { result } = bot.pathfinder.getPathFromTo(movements, bot.entity.position, new goals.GoalBlock(x, y, z), options).next().value
     return { ms: performance.now() - started, found: result.status === 'success' }
   },
+  /** With the pathfinder's defaults, which dig, build and jump. It starts again for as long as it gets somewhere. */
+  async walk ({ to, range }) {
+    bot.pathfinder.setMovements(new Movements(bot))
+    for (;;) {
+      const from = bot.entity.position.clone()
+      const problem = await bot.pathfinder.goto(new goals.GoalNear(...to, range)).then(() => null, error => error.message)
+      // After a search that ran out of time, it still walks the part that it found.
+      while (bot.pathfinder.isMoving()) await bot.waitForTicks(1)
+      if (!problem || bot.entity.position.distanceTo(from) < 3) return problem ?? 'Arrived.'
+    }
+  },
   // Loaded only here, so that it adds nothing to the idle figures.
   async collect ({ block, count }) {
     bot.loadPlugin(require('mineflayer-collectblock').plugin)

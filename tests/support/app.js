@@ -25,7 +25,7 @@ function makeHome (config) {
 async function startApp (home, port, flags = ['--no-llm']) {
   const unless = (flag, value) => flags.includes(flag) ? [] : [flag, value]
   const args = ['run', '--data-dir', home.dataDir, '--server', `127.0.0.1:${port}`, ...unless('--listen', '127.0.0.1:0'), ...unless('--embeddings', 'none'), ...flags]
-  const child = spawn(binary, args, { env: home.env, stdio: ['ignore', 'pipe', 'pipe'] })
+  const child = spawn(home.binary, args, { env: home.env, stdio: ['ignore', 'pipe', 'pipe'] })
   const closed = once(child, 'close')
   process.on('exit', () => child.kill('SIGKILL'))
   let log = ''

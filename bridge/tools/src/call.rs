@@ -38,6 +38,7 @@ pub struct Call {
     pub(crate) halt: Halt,
     pub(crate) deadline: Option<Duration>,
     depth: u8,
+    lowest_quoted: Arc<Mutex<Role>>,
     on_progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
     pub(crate) approver: Option<Arc<dyn Approver>>,
     pub(crate) lease: Option<Arc<Lease>>,
@@ -60,6 +61,7 @@ impl Call {
             halt: Halt::new(),
             deadline: None,
             depth: 0,
+            lowest_quoted: Arc::new(Mutex::new(Role::Owner)),
             on_progress: None,
             approver: None,
             lease: None,
@@ -99,6 +101,22 @@ impl Call {
 
     pub fn surface(&self) -> Surface {
         self.surface
+    }
+
+    /// Whether a model chose this call, or wrote the script that made it.
+    pub fn is_chosen_by_model(&self) -> bool {
+        self.chosen_by == Surface::Model
+    }
+
+    /// Says that the result holds the words of someone with this role. The turn that reads it keeps no more rights.
+    pub fn quotes(&self, role: Role) {
+        let mut lowest = self.lowest_quoted.lock();
+        *lowest = role.min(*lowest);
+    }
+
+    /// The lowest role whose words this call, or one nested in it, has given back.
+    pub fn lowest_quoted(&self) -> Role {
+        *self.lowest_quoted.lock()
     }
 
     /// How many calls this one is nested in.

@@ -1,6 +1,6 @@
 //! Who asked for a call. Rights come from here, never from text.
 
-use std::fmt;
+use std::{collections::BTreeMap, fmt};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -47,32 +47,102 @@ pub enum Surface {
     Order,
 }
 
+/// How a request came, and so who will hear the answer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Channel {
+    /// Public chat.
+    #[default]
+    Aloud,
+    /// Public chat, while every player on the server is an owner or a friend.
+    AloudAmongFriends,
+    /// A whisper, or talk in the terminal or on the dashboard.
+    Whisper,
+    /// A tool call from outside the game. Only its caller gets the answer.
+    Direct,
+}
+
+impl Channel {
+    pub fn is_aloud(self) -> bool {
+        matches!(self, Self::Aloud | Self::AloudAmongFriends)
+    }
+}
+
+/// How far a caller's name is believed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Identity {
+    /// Anyone could have used the name. It brings no rights and owns nothing.
+    Doubted,
+    /// Believed, though the server does not check names. It opens no other player's private rows.
+    #[default]
+    Unproved,
+    Proved,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Caller {
     /// The player behind the request, when there is one.
     pub player: Option<String>,
+    /// With the bot that is asked.
     pub role: Role,
     pub origin: Origin,
     /// Set by the read-only token: only reading tools run.
     pub read_only: bool,
+    #[serde(default)]
+    pub channel: Channel,
+    #[serde(default)]
+    pub identity: Identity,
+    /// Their role with each bot of the team, by its name in lower case.
+    #[serde(skip)]
+    pub roles: BTreeMap<String, Role>,
 }
 
 impl Caller {
+    fn new(role: Role, origin: Origin, channel: Channel) -> Self {
+        let identity = Identity::Proved;
+        Self { player: None, role, origin, read_only: false, channel, identity, roles: BTreeMap::new() }
+    }
+
+    /// A player with a proved name, in public chat.
     pub fn player(name: impl Into<String>, role: Role) -> Self {
-        Self { player: Some(name.into()), role, origin: Origin::Chat, read_only: false }
+        Self { player: Some(name.into()), ..Self::new(role, Origin::Chat, Channel::Aloud) }
     }
 
     pub fn console() -> Self {
-        Self { player: None, role: Role::Owner, origin: Origin::Console, read_only: false }
+        Self::new(Role::Owner, Origin::Console, Channel::Direct)
     }
 
     pub fn mcp(read_only: bool) -> Self {
-        Self { player: None, role: Role::Owner, origin: Origin::Mcp, read_only }
+        Self { read_only, ..Self::new(Role::Owner, Origin::Mcp, Channel::Direct) }
     }
 
     /// The caller of a turn that harm or death started.
     pub fn event() -> Self {
-        Self { player: None, role: Role::Friend, origin: Origin::Event, read_only: false }
+        Self::new(Role::Friend, Origin::Event, Channel::Aloud)
+    }
+
+    #[must_use]
+    pub fn on(self, channel: Channel) -> Self {
+        Self { channel, ..self }
+    }
+
+    /// The same caller, with the rights of `role` at most.
+    #[must_use]
+    pub fn at_most(self, role: Role) -> Self {
+        Self { role: self.role.min(role), ..self }
+    }
+
+    /// Their role with `bot`, and never more than with the bot that is asked.
+    pub fn role_with(&self, bot: Option<&str>) -> Role {
+        let listed = self.roles.iter().find(|(name, _)| bot.is_some_and(|bot| bot.eq_ignore_ascii_case(name)));
+        listed.map_or(self.role, |(_, role)| self.role.min(*role))
+    }
+
+    /// Whether the caller is believed to be that player.
+    pub fn is(&self, player: Option<&str>) -> bool {
+        let is_same = self.player.as_deref().zip(player).is_some_and(|(own, other)| own.eq_ignore_ascii_case(other));
+        is_same && self.identity != Identity::Doubted
     }
 
     /// A name fit for a sentence.

@@ -1,8 +1,10 @@
 //! The tool registry, and the small traits through which echo-loop's parts reach each other.
 
+mod audience;
 mod body;
 mod call;
 mod caller;
+mod erasure;
 mod error;
 mod events;
 mod halt;
@@ -14,9 +16,11 @@ mod suggest;
 mod tool;
 mod world;
 
+pub use audience::{Audience, Reach};
 pub use body::{Body, Job};
 pub use call::{Approver, Call, Progress};
-pub use caller::{Caller, Origin, Role, Surface};
+pub use caller::{Caller, Channel, Identity, Origin, Role, Surface};
+pub use erasure::{Eraser, Erasure, Forgetful};
 pub use error::{ErrorKind, ToolError};
 pub use events::{ChatLine, Event, EventLog, EventPage, LoggedEvent, Proof};
 pub use halt::Halt;

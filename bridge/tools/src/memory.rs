@@ -6,16 +6,16 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Caller, Position, ToolError};
+use crate::{Audience, Caller, Position, Role, ToolError};
 
 /// Something that happened: a chat line, an event or a finished job.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Episode {
     pub text: String,
-    /// The player who said it or asked for it.
-    pub player: Option<String>,
-    /// A whisper: only `player` and the owners may recall it.
-    pub private: bool,
+    /// Memory fills in the bot.
+    pub audience: Audience,
+    /// The role of the player whose words it holds. `None` for the bot's own account of something.
+    pub role: Option<Role>,
     pub position: Option<Position>,
     /// Who was there.
     pub present: Vec<String>,
@@ -35,14 +35,15 @@ pub struct Recalled {
 
 #[async_trait]
 pub trait Memory: Send + Sync {
-    /// The rows most relevant to `query` that `viewer` may see, from every table.
+    /// The rows most relevant to `query` that `viewer` may read, from every table. They go into a model's
+    /// context unasked, so only a guest is given rows that hold a guest's words.
     async fn recall(&self, viewer: &Caller, query: &str, limit: usize) -> Result<Vec<Recalled>, ToolError>;
 
     /// Stores the episodes in one write.
     async fn record(&self, episodes: Vec<Episode>) -> Result<(), ToolError>;
 
-    /// Stores what a job taught.
-    async fn learn(&self, lesson: &str) -> Result<(), ToolError>;
+    /// Stores what a job for `caller` taught.
+    async fn learn(&self, caller: &Caller, lesson: &str) -> Result<(), ToolError>;
 }
 
 /// Small sealed values that survive a restart: the goal, the budget, the last death.
@@ -68,10 +69,21 @@ pub struct Place {
 
 #[async_trait]
 pub trait Places: Send + Sync {
+    /// Every place of every bot, for the body to respect. Nothing of them may be passed on to a caller.
     async fn places(&self) -> Result<Vec<Place>, ToolError>;
 
-    /// Replaces any place of the same name, in any letter case.
+    /// The places that `caller` may read, one for each name.
+    async fn places_for(&self, _caller: &Caller) -> Result<Vec<Place>, ToolError> {
+        self.places().await
+    }
+
+    /// Saves a place that is about this bot alone, such as where it died, in place of its own of that name.
     async fn save_place(&self, place: Place) -> Result<(), ToolError>;
+
+    /// Saves what a job for `caller` found, with their audience. Replaces a place of the same name, in any letter case.
+    async fn save_place_for(&self, _caller: &Caller, place: Place) -> Result<(), ToolError> {
+        self.save_place(place).await
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -88,6 +100,12 @@ pub struct Skill {
     pub successes: u32,
     pub failures: u32,
     pub last_error: Option<String>,
+    /// The player who wrote this version, if one did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub author: Option<String>,
+    /// The writer's role. It never runs with more rights. Where none is recorded, a friend's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub author_role: Option<Role>,
 }
 
 #[async_trait]
@@ -104,5 +122,6 @@ pub trait Skills: Send + Sync {
 /// Condenses old episodes, within the model budget.
 #[async_trait]
 pub trait Summarizer: Send + Sync {
-    async fn summarize(&self, text: &str) -> Result<String, ToolError>;
+    /// The call is charged to `payer`: the lowest role among those whose lines made the summary due.
+    async fn summarize(&self, text: &str, payer: Role) -> Result<String, ToolError>;
 }

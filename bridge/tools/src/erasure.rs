@@ -1,0 +1,109 @@
+//! How the store tells the rest of the process to forget what it has erased.
+
+use async_trait::async_trait;
+use serde_json::Value;
+
+/// What a `forget` or an `edit` removed.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Erasure {
+    /// Everything that this player said or asked for goes.
+    pub player: Option<String>,
+    /// The words of the erased rows, and of the lines that they came from. Whatever quotes one goes.
+    pub texts: Vec<String>,
+}
+
+/// Holds players' words outside the store's tables.
+#[async_trait]
+pub trait Forgetful: Send + Sync {
+    /// Stores the lines that are still on their way to the store, so that the erasure finds them.
+    async fn settle(&self);
+
+    async fn erase(&self, erasure: &Erasure);
+}
+
+/// An [`Erasure`], ready to be held against many lines.
+pub struct Eraser {
+    player: Option<String>,
+    phrases: Vec<String>,
+}
+
+impl Erasure {
+    pub fn eraser(&self) -> Eraser {
+        let phrases = self.texts.iter().map(|text| words(text)).filter(|phrase| !phrase.trim().is_empty());
+        Eraser { player: self.player.clone(), phrases: phrases.collect() }
+    }
+}
+
+impl Eraser {
+    /// Whether `player` is the one who is being forgotten.
+    pub fn forgets(&self, player: Option<&str>) -> bool {
+        self.player.as_deref().zip(player).is_some_and(|(forgotten, player)| forgotten.eq_ignore_ascii_case(player))
+    }
+
+    /// Whether `text` holds all the words of an erased text in a row, whatever the letter case and punctuation.
+    pub fn is_quoted_in(&self, text: &str) -> bool {
+        let text = words(text);
+        self.phrases.iter().any(|phrase| text.contains(phrase))
+    }
+
+    /// Whether any string within `value` quotes an erased text.
+    pub fn is_quoted_within(&self, value: &Value) -> bool {
+        match value {
+            Value::String(text) => self.is_quoted_in(text),
+            Value::Array(items) => items.iter().any(|item| self.is_quoted_within(item)),
+            Value::Object(fields) => fields.values().any(|field| self.is_quoted_within(field)),
+            _ => false,
+        }
+    }
+
+    /// Whether a value of [`State`](crate::State) must be removed. One that holds a player's request names them in
+    /// a field `caller`, as the checkpoint of a job does. No other value is touched.
+    pub fn reaches_state(&self, value: &Value) -> bool {
+        let caller = &value["caller"];
+        caller.is_object() && (self.forgets(caller["player"].as_str()) || self.is_quoted_within(value))
+    }
+}
+
+/// The words in lower case, each with a space on both sides. Beyond ASCII each character is a word, as in Chinese.
+fn words(text: &str) -> String {
+    let mut words = String::from(" ");
+    for character in text.chars().flat_map(char::to_lowercase) {
+        if !character.is_ascii_alphanumeric() && !words.ends_with(' ') {
+            words.push(' ');
+        }
+        if character.is_alphanumeric() {
+            words.push(character);
+            words.extend((!character.is_ascii()).then_some(' '));
+        }
+    }
+    if !words.ends_with(' ') {
+        words.push(' ');
+    }
+    words
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_quotation_is_whole_words_in_any_case_and_punctuation() {
+        let eraser =
+            Erasure { player: None, texts: vec!["The code is 73.".into(), "基地在河边".into(), "!".into()] }.eraser();
+        assert!(eraser.is_quoted_in("Sam: Echo, remember that the CODE is: 73"));
+        assert!(eraser.is_quoted_in("记住：基地在河边。"));
+        assert!(!eraser.is_quoted_in("the code is 7391"));
+        assert!(!eraser.is_quoted_in("hello!"));
+    }
+
+    #[test]
+    fn only_a_stored_request_is_reached() {
+        let eraser = Erasure { player: Some("gus".into()), texts: vec!["dig a moat".into()] }.eraser();
+        assert!(eraser.reaches_state(&json!({ "goal": "sing", "caller": { "player": "Gus" } })));
+        assert!(eraser.reaches_state(&json!({ "goal": "Echo, dig a moat", "caller": { "player": "Sam" } })));
+        assert!(!eraser.reaches_state(&json!({ "goal": "sing", "caller": { "player": "Sam" } })));
+        assert!(!eraser.reaches_state(&json!({ "grants": [{ "name": "Gus" }], "note": "dig a moat" })));
+    }
+}

@@ -49,7 +49,11 @@ impl Caller {
 
     /// The audience of the words that pass between this caller and the bot.
     pub fn audience_of_talk(&self) -> Audience {
-        let reach = if self.channel.is_aloud() { Reach::Everyone } else { Reach::Private };
+        let reach = match self.channel {
+            Channel::Aloud => Reach::Everyone,
+            Channel::AloudAmongFriends => Reach::Trusted,
+            Channel::Whisper | Channel::Direct => Reach::Private,
+        };
         Audience { reach, ..self.audience() }
     }
 

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use serde::Serialize;
 use tokio::sync::OwnedMutexGuard;
 
-use crate::{Caller, ErrorKind, Halt, Role, ToolError};
+use crate::{Caller, Halt, Refusal, Role, StopReason, ToolError};
 
 /// What the body is doing.
 #[derive(Clone, Debug, Serialize)]
@@ -53,10 +53,19 @@ impl Body {
     }
 
     /// Stops the running job, and returns what it was.
-    pub fn stop(&self, reason: impl Into<String>) -> Option<Job> {
+    pub fn stop(&self, reason: impl Into<StopReason>) -> Option<Job> {
         let holder = self.0.holder.lock().take()?;
         holder.halt.stop(reason);
         Some(holder.job)
+    }
+
+    /// Stops the running job, if `caller` could take the body from it.
+    pub fn stop_for(&self, caller: &Caller) -> Result<Option<Job>, ToolError> {
+        let mut holder = self.0.holder.lock();
+        if let Some(holder) = holder.as_ref() {
+            holder.give_way(caller, StopReason::Stopped { by: caller.name().into() })?;
+        }
+        Ok(holder.take().map(|holder| holder.job))
     }
 
     pub(crate) async fn lease(&self, tool: &str, caller: &Caller, halt: &Halt) -> Result<Lease, ToolError> {
@@ -80,17 +89,22 @@ impl Body {
 
     fn take_over(&self, tool: &str, caller: &Caller, halt: &Halt) -> Result<(), ToolError> {
         let mut holder = self.0.holder.lock();
-        if let Some(Holder { job, role, halt }) = holder.as_ref() {
-            if *role > caller.role && !halt.is_stopped() {
-                let message =
-                    format!("Busy with {} for {}. Wait for it to end, or ask an owner to stop it.", job.tool, job.by);
-                return Err(ToolError::new(ErrorKind::Busy, message));
-            }
-            halt.stop(format!("Interrupted: {} took the body for {tool}.", caller.name()));
+        if let Some(holder) = holder.as_ref() {
+            holder.give_way(caller, StopReason::Displaced { by: caller.name().into(), tool: tool.into() })?;
         }
         let job =
             Job { tool: tool.into(), by: caller.name().into(), since: Utc::now(), standing: false, progress: None };
         *holder = Some(Holder { job, role: caller.role, halt: halt.clone() });
+        Ok(())
+    }
+}
+
+impl Holder {
+    fn give_way(&self, to: &Caller, reason: StopReason) -> Result<(), Refusal> {
+        if self.role > to.role && !self.halt.is_stopped() {
+            return Err(Refusal::Busy { tool: self.job.tool.clone(), by: self.job.by.clone() });
+        }
+        self.halt.stop(reason);
         Ok(())
     }
 }

@@ -12,7 +12,7 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 use serde::Serialize;
 
-use crate::{Caller, Halt, Role, Surface, ToolError, body::Lease};
+use crate::{Caller, CpuMeter, Halt, Role, Surface, ToolError, body::Lease};
 
 /// Asks an owner before a destructive act.
 #[async_trait]
@@ -38,7 +38,9 @@ pub struct Call {
     pub(crate) halt: Halt,
     pub(crate) deadline: Option<Duration>,
     depth: u8,
+    request: Option<Arc<str>>,
     lowest_quoted: Arc<Mutex<Role>>,
+    cpu: Option<CpuMeter>,
     on_progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
     pub(crate) approver: Option<Arc<dyn Approver>>,
     pub(crate) lease: Option<Arc<Lease>>,
@@ -62,6 +64,8 @@ impl Call {
             deadline: None,
             depth: 0,
             lowest_quoted: Arc::new(Mutex::new(Role::Owner)),
+            request: None,
+            cpu: None,
             on_progress: None,
             approver: None,
             lease: None,
@@ -89,6 +93,26 @@ impl Call {
         self
     }
 
+    /// Notes the words that led to this call, one message a line.
+    #[must_use]
+    pub fn with_request(mut self, request: &str) -> Self {
+        self.request = Some(request.into());
+        self
+    }
+
+    /// Counts this call's searches on `meter`.
+    #[must_use]
+    pub fn with_cpu_meter(mut self, meter: &CpuMeter) -> Self {
+        self.cpu = Some(meter.clone());
+        self
+    }
+
+    /// The same call with the rights of `role` at most, for running what someone of that role wrote.
+    #[must_use]
+    pub fn at_most(&self, role: Role) -> Self {
+        Self { caller: Arc::new(self.caller().clone().at_most(role)), ..self.clone() }
+    }
+
     /// A call made on behalf of this one. It inherits the lease and the rights, and ends with it.
     #[must_use]
     pub fn nested(&self, surface: Surface) -> Self {
@@ -101,6 +125,23 @@ impl Call {
 
     pub fn surface(&self) -> Surface {
         self.surface
+    }
+
+    /// The player's words that led to this call, one message a line.
+    pub fn request(&self) -> Option<&str> {
+        self.request.as_deref()
+    }
+
+    /// Runs a search off the async threads. A script that asked for it pays for its processor time.
+    pub async fn compute<T: Send + 'static>(
+        &self,
+        search: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T, ToolError> {
+        tokio::select! {
+            biased;
+            reason = self.halt.stopped() => Err(reason),
+            result = self.cpu.clone().unwrap_or_default().run(search) => result,
+        }
     }
 
     /// Whether a model chose this call, or wrote the script that made it.

@@ -1,7 +1,13 @@
 //! How the store tells the rest of the process to forget what it has erased.
 
 use async_trait::async_trait;
+use serde::Serialize;
 use serde_json::Value;
+
+use crate::Audience;
+
+/// Logs and prompts cut a long text short, so a copy of it is known by this many bytes of its start.
+const OPENING_BYTES: usize = 100;
 
 /// What a `forget` or an `edit` removed.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -46,21 +52,29 @@ impl Eraser {
         self.phrases.iter().any(|phrase| text.contains(phrase))
     }
 
-    /// Whether any string within `value` quotes an erased text.
-    pub fn is_quoted_within(&self, value: &Value) -> bool {
-        match value {
-            Value::String(text) => self.is_quoted_in(text),
-            Value::Array(items) => items.iter().any(|item| self.is_quoted_within(item)),
-            Value::Object(fields) => fields.values().any(|field| self.is_quoted_within(field)),
-            _ => false,
-        }
+    /// Whether a copy outside the store must go: it is the forgotten player's, or it holds an erased text's start.
+    pub fn reaches(&self, audience: &Audience, copy: &impl Serialize) -> bool {
+        self.forgets(audience.player.as_deref())
+            || serde_json::to_value(copy).is_ok_and(|copy| self.is_opened_in(&copy))
     }
 
     /// Whether a value of [`State`](crate::State) must be removed. One that holds a player's request names them in
     /// a field `caller`, as the checkpoint of a job does. No other value is touched.
     pub fn reaches_state(&self, value: &Value) -> bool {
         let caller = &value["caller"];
-        caller.is_object() && (self.forgets(caller["player"].as_str()) || self.is_quoted_within(value))
+        caller.is_object() && (self.forgets(caller["player"].as_str()) || self.is_opened_in(value))
+    }
+
+    fn is_opened_in(&self, value: &Value) -> bool {
+        match value {
+            Value::String(text) => {
+                let text = words(text);
+                self.phrases.iter().any(|phrase| text.contains(&phrase[..phrase.floor_char_boundary(OPENING_BYTES)]))
+            }
+            Value::Array(items) => items.iter().any(|item| self.is_opened_in(item)),
+            Value::Object(fields) => fields.values().any(|field| self.is_opened_in(field)),
+            _ => false,
+        }
     }
 }
 

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::{Cause, Language, Refusal, StopReason};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ErrorKind {
@@ -23,12 +25,34 @@ pub enum ErrorKind {
 #[error("{message}")]
 pub struct ToolError {
     pub kind: ErrorKind,
+    /// In English, for a model, a script or a client.
     pub message: String,
+    /// The data behind the message, where code depends on it or a player may read it in another language.
+    #[serde(skip)]
+    pub cause: Option<Box<Cause>>,
+}
+
+impl From<Cause> for ToolError {
+    fn from(cause: Cause) -> Self {
+        Self { kind: cause.kind(), message: cause.word(Language::English), cause: Some(cause.into()) }
+    }
+}
+
+impl From<StopReason> for ToolError {
+    fn from(reason: StopReason) -> Self {
+        Cause::Stop(reason).into()
+    }
+}
+
+impl From<Refusal> for ToolError {
+    fn from(refusal: Refusal) -> Self {
+        Cause::Refusal(refusal).into()
+    }
 }
 
 impl ToolError {
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into() }
+        Self { kind, message: message.into(), cause: None }
     }
 
     pub fn invalid(message: impl Into<String>) -> Self {
@@ -45,6 +69,21 @@ impl ToolError {
 
     pub fn failed(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Failed, message)
+    }
+
+    pub fn stop_reason(&self) -> Option<&StopReason> {
+        match self.cause.as_deref()? {
+            Cause::Stop(reason) => Some(reason),
+            Cause::Refusal(_) => None,
+        }
+    }
+
+    /// The message for a player. What a tool has added to the cause stays in English.
+    pub fn word(&self, language: Language) -> String {
+        match &self.cause {
+            Some(cause) => self.message.replacen(&cause.word(Language::English), &cause.word(language), 1),
+            None => self.message.clone(),
+        }
     }
 
     /// Appends a sentence, such as what was done before the failure.

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 
-use crate::Position;
+use crate::{Audience, Caller, Eraser, Position, Reach};
 
 const CAPACITY: usize = 1024;
 
@@ -99,6 +99,8 @@ pub struct LoggedEvent {
     pub time: DateTime<Utc>,
     #[serde(flatten)]
     pub event: Event,
+    #[serde(skip)]
+    pub audience: Audience,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -110,47 +112,104 @@ pub struct EventPage {
     pub dropped: u64,
 }
 
+/// Clones share the log. Whatever leaves the process is read through [`EventLog::seen_by`].
 #[derive(Clone, Debug, Default)]
-pub struct EventLog(Arc<watch::Sender<VecDeque<LoggedEvent>>>);
+pub struct EventLog {
+    entries: Arc<watch::Sender<Entries>>,
+    viewer: Option<Arc<Caller>>,
+}
+
+#[derive(Debug, Default)]
+struct Entries {
+    /// An erased event leaves a gap, so that no reader takes it for one that it missed.
+    slots: VecDeque<Option<LoggedEvent>>,
+    last_id: u64,
+}
+
+impl Entries {
+    /// The audience that an event has by its nature.
+    fn audience_of(&self, event: &Event) -> Audience {
+        let of = |reach, player: &String| Audience { reach, player: Some(player.clone()), bot: None };
+        match event {
+            Event::Chat(line) => of(if line.whisper { Reach::Private } else { Reach::Everyone }, &line.sender),
+            Event::Said { to: Some(player), .. } => of(Reach::Private, player),
+            Event::Said { to: None, .. } => Audience::everyone(),
+            Event::PlayerJoined { player } | Event::PlayerLeft { player } => of(Reach::Everyone, player),
+            // It may be a whisper in a format that we do not know.
+            Event::ServerMessage { .. } | Event::JobStarted { .. } => Audience::default(),
+            // A standing job ends long after its call, with the audience that it began with.
+            Event::JobEnded { tool, by, .. } => {
+                let start = Event::JobStarted { tool: tool.clone(), by: by.clone() };
+                let started = self.slots.iter().rev().flatten().find(|logged| logged.event == start);
+                started.map(|logged| logged.audience.clone()).unwrap_or_default()
+            }
+            _ => Audience::trusted(),
+        }
+    }
+}
 
 impl EventLog {
+    /// The same log, with only the events that `viewer` may read.
+    #[must_use]
+    pub fn seen_by(&self, viewer: &Caller) -> Self {
+        Self { entries: self.entries.clone(), viewer: Some(Arc::new(viewer.clone())) }
+    }
+
     pub fn push(&self, event: Event) {
-        self.0.send_modify(|log| {
-            let id = last_id(log) + 1;
-            if log.len() == CAPACITY {
-                log.pop_front();
+        let audience = self.entries.borrow().audience_of(&event);
+        self.push_for(audience, event);
+    }
+
+    /// Logs what a caller's request caused.
+    pub fn push_for(&self, audience: Audience, event: Event) {
+        self.entries.send_modify(|entries| {
+            entries.last_id += 1;
+            if entries.slots.len() == CAPACITY {
+                entries.slots.pop_front();
             }
-            log.push_back(LoggedEvent { id, time: Utc::now(), event });
+            entries.slots.push_back(Some(LoggedEvent { id: entries.last_id, time: Utc::now(), event, audience }));
+        });
+    }
+
+    pub fn erase(&self, eraser: &Eraser) {
+        self.entries.send_modify(|entries| {
+            for slot in &mut entries.slots {
+                slot.take_if(|logged| eraser.reaches(&logged.audience, &logged.event));
+            }
         });
     }
 
     /// The id of the newest event, or 0.
     pub fn cursor(&self) -> u64 {
-        last_id(&self.0.borrow())
+        self.entries.borrow().last_id
     }
 
     /// Up to `limit` events after the cursor. A cursor from an earlier process starts over.
     pub fn read(&self, after: u64, limit: usize) -> EventPage {
-        let log = self.0.borrow();
-        let after = if after > last_id(&log) { 0 } else { after };
-        let start = log.partition_point(|logged| logged.id <= after);
-        let events: Vec<_> = log.range(start..).take(limit).cloned().collect();
-        let dropped = events.first().map_or(0, |first| first.id - after - 1);
-        EventPage { cursor: events.last().map_or(after, |last| last.id), events, dropped }
+        let entries = self.entries.borrow();
+        let after = if after > entries.last_id { 0 } else { after };
+        let expired = entries.last_id - entries.slots.len() as u64;
+        let unread = entries.slots.range(after.saturating_sub(expired) as usize..).flatten();
+        let is_readable = |logged: &&LoggedEvent| self.viewer.as_ref().is_none_or(|it| it.may_read(&logged.audience));
+        let events: Vec<_> = unread.filter(is_readable).take(limit).cloned().collect();
+        let is_full = events.len() == limit;
+        let cursor = if is_full { events.last().map_or(after, |last| last.id) } else { entries.last_id };
+        EventPage { events, cursor, dropped: expired.saturating_sub(after) }
     }
 
     /// Like [`EventLog::read`], but waits for the first event.
     pub async fn next(&self, after: u64, limit: usize) -> EventPage {
-        let _ = self.0.subscribe().wait_for(|log| last_id(log) != after).await;
-        self.read(after, limit)
+        let mut changes = self.entries.subscribe();
+        loop {
+            let page = self.read(after, limit);
+            if !page.events.is_empty() || changes.changed().await.is_err() {
+                return page;
+            }
+        }
     }
 
     /// Like [`EventLog::next`], but gives up after `wait` with an empty page.
     pub async fn poll(&self, after: u64, limit: usize, wait: Duration) -> EventPage {
         tokio::time::timeout(wait, self.next(after, limit)).await.unwrap_or_else(|_| self.read(after, limit))
     }
-}
-
-fn last_id(log: &VecDeque<LoggedEvent>) -> u64 {
-    log.back().map_or(0, |logged| logged.id)
 }

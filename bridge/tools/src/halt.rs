@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use tokio_util::sync::CancellationToken;
 
-use crate::{ErrorKind, ToolError};
+use crate::{StopReason, ToolError};
 
 /// A cancellation token with a reason. Stopping one stops its children.
 #[derive(Clone, Debug, Default)]
@@ -13,7 +13,7 @@ pub struct Halt(Arc<Node>);
 #[derive(Debug, Default)]
 struct Node {
     token: CancellationToken,
-    reason: OnceLock<ToolError>,
+    reason: OnceLock<StopReason>,
     parent: Option<Halt>,
 }
 
@@ -27,14 +27,10 @@ impl Halt {
         Self(Arc::new(Node { token: self.0.token.child_token(), reason: OnceLock::new(), parent: Some(self.clone()) }))
     }
 
-    /// Stops the work. `reason` is a whole sentence, and the first one given is kept.
-    pub fn stop(&self, reason: impl Into<String>) {
-        self.stop_with(ToolError::new(ErrorKind::Cancelled, reason));
-    }
-
-    pub(crate) fn stop_with(&self, error: ToolError) {
+    /// Stops the work. The first reason given is kept.
+    pub fn stop(&self, reason: impl Into<StopReason>) {
         if !self.is_stopped() {
-            let _ = self.0.reason.set(error);
+            let _ = self.0.reason.set(reason.into());
         }
         self.0.token.cancel();
     }
@@ -56,9 +52,9 @@ impl Halt {
 
     fn reason(&self) -> ToolError {
         match (self.0.reason.get(), &self.0.parent) {
-            (Some(reason), _) => reason.clone(),
+            (Some(reason), _) => reason.clone().into(),
             (None, Some(parent)) => parent.reason(),
-            (None, None) => ToolError::new(ErrorKind::Cancelled, "Cancelled."),
+            (None, None) => StopReason::from("Cancelled.").into(),
         }
     }
 

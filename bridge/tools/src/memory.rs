@@ -106,6 +106,9 @@ pub struct Skill {
     /// The writer's role. It never runs with more rights. Where none is recorded, a friend's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub author_role: Option<Role>,
+    /// Saved in a whisper: only its author and the owners know of it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub private: bool,
 }
 
 #[async_trait]

@@ -1,6 +1,6 @@
 //! Caps a result's size while keeping its shape.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::Surface;
 
@@ -12,10 +12,13 @@ pub(crate) fn limit(surface: Surface) -> usize {
     }
 }
 
-/// Shortens the longest strings and lists until the value fits, and marks it `truncated`.
-pub(crate) fn cap(mut value: Value, limit: usize) -> Value {
+/// Shortens the longest strings and lists until the value fits in `limit` bytes, and marks it `truncated`.
+pub fn cap_output(mut value: Value, limit: usize) -> Value {
     let mut longest = limit;
-    while longest > 0 && value.to_string().len() > limit {
+    while value.to_string().len() > limit {
+        if longest == 0 {
+            return as_text(&value, limit);
+        }
         longest = longest * 3 / 4;
         shorten(&mut value, longest);
         if let Value::Object(fields) = &mut value {
@@ -23,6 +26,15 @@ pub(crate) fn cap(mut value: Value, limit: usize) -> Value {
         }
     }
     value
+}
+
+/// The start of a value whose shape alone is too large, as with long keys or a wide tree.
+fn as_text(value: &Value, limit: usize) -> Value {
+    const FRAME: usize = r#"{"text":"","truncated":true}"#.len();
+    let text = value.to_string();
+    // Quoting JSON again at most doubles it.
+    let end = text.floor_char_boundary(limit.saturating_sub(FRAME) / 2);
+    json!({ "text": text[..end], "truncated": true })
 }
 
 fn shorten(value: &mut Value, longest: usize) {

@@ -12,8 +12,8 @@ use serde_json::Value;
 use tracing::Instrument;
 
 use crate::{
-    Approver, Body, Call, Caller, Effect, ErrorKind, Event, EventLog, Halt, Role, Spec, Surface, Tool, ToolError,
-    did_you_mean, output, tool::Run,
+    Approver, Audience, Body, Call, Caller, Effect, ErrorKind, Event, EventLog, Halt, Layer, Next, Refusal, Spec,
+    StopReason, Surface, Tool, ToolError, cap_output, did_you_mean, output, tool::Run,
 };
 
 /// How much of a job's result its event quotes.
@@ -30,6 +30,7 @@ pub struct Registry(Arc<Shared>);
 struct Shared {
     tools: RwLock<Vec<Arc<Tool>>>,
     approver: RwLock<Option<Arc<dyn Approver>>>,
+    layers: RwLock<Vec<Arc<dyn Layer>>>,
     body: Body,
     events: EventLog,
 }
@@ -52,6 +53,11 @@ impl Registry {
         *self.0.approver.write() = Some(approver);
     }
 
+    /// Wraps every later call. The first layer added is the outermost.
+    pub fn add_layer(&self, layer: Arc<dyn Layer>) {
+        self.0.layers.write().push(layer);
+    }
+
     pub fn body(&self) -> &Body {
         &self.0.body
     }
@@ -68,17 +74,17 @@ impl Registry {
         self.0.tools.read().iter().find(|tool| tool.spec.name == name && tool.spec.is_seen_by(surface)).cloned()
     }
 
-    /// Authorises, validates, takes the lease, applies the deadline, caps the output and logs.
+    /// Authorises, passes the layers, validates, takes the lease, applies the deadline, caps the output and logs.
     /// Dropping the future cancels the tool.
     pub async fn call(&self, name: &str, arguments: Value, call: Call) -> Result<Value, ToolError> {
         let tool = self.find(name, call.surface)?;
         // Arguments and results hold players' words, so the log gets neither.
         let span = tracing::info_span!("tool", name = %tool.spec.name, role = %call.caller().role);
         let (started, surface) = (Instant::now(), call.surface);
-        let result = self.run(&tool, arguments, call).instrument(span.clone()).await;
+        let result = self.admit(&tool, arguments, call).instrument(span.clone()).await;
         let failure = result.as_ref().err().map(|error| error.kind);
         tracing::debug!(parent: &span, elapsed = ?started.elapsed(), ?failure, "finished");
-        result.map(|value| output::cap(value, output::limit(surface)))
+        result.map(|value| cap_output(value, output::limit(surface)))
     }
 
     fn find(&self, name: &str, surface: Surface) -> Result<Arc<Tool>, ToolError> {
@@ -90,58 +96,60 @@ impl Registry {
         })
     }
 
-    async fn run(&self, tool: &Tool, arguments: Value, mut call: Call) -> Result<Value, ToolError> {
+    async fn admit(&self, tool: &Tool, arguments: Value, mut call: Call) -> Result<Value, ToolError> {
+        authorise(&tool.spec, call.caller())?;
+        call.approver = self.0.approver.read().clone();
+        let layers = self.0.layers.read().clone();
+        Next { registry: self, tool, layers: &layers }.run(arguments, call).await
+    }
+
+    pub(crate) async fn run(&self, tool: &Tool, arguments: Value, mut call: Call) -> Result<Value, ToolError> {
         let spec = &tool.spec;
-        authorise(spec, call.caller())?;
         let run = tool.prepare(arguments)?;
         call.halt = call.halt.child();
         call.halt.check()?;
         call.record = Arc::default();
-        call.approver = self.0.approver.read().clone();
-        let mut ending = StopOnDrop(Some(call.halt.clone()));
+        let mut running = Running { halt: Some(call.halt.clone()), job: None };
 
-        let is_job = spec.effect == Effect::Body && call.lease.is_none();
         if spec.effect == Effect::Body {
+            let is_job = call.lease.is_none();
             let body = call.lease.as_ref().map_or(&self.0.body, |outer| &outer.inner).clone();
             call.lease = Some(Arc::new(body.lease(&spec.name, call.caller(), &call.halt).await?));
+            running.job = is_job.then(|| LoggedJob::start(self.events(), spec, call.caller()));
         }
-        let (record, by) = (call.record.clone(), call.caller().name().to_owned());
-        if is_job {
-            self.events().push(Event::JobStarted { tool: spec.name.to_string(), by: by.clone() });
-        }
-        let result = supervise(spec, run, call).await;
+        let (record, halt) = (call.record.clone(), call.halt.clone());
+        let result = supervise(spec, run, call).await.map_err(|error| with_stop_reason(error, &halt));
         if result.is_ok() && record.standing.load(Ordering::Relaxed) {
-            ending.0 = None;
-        } else if is_job {
-            let outcome = match &result {
-                Ok(value) => match value["summary"].as_str() {
-                    Some(summary) => summary.chars().take(OUTCOME_LENGTH).collect(),
-                    None => output::cap(value.clone(), OUTCOME_LENGTH).to_string(),
-                },
-                Err(error) => error.to_string(),
-            };
-            self.events().push(Event::JobEnded { tool: spec.name.to_string(), by, ok: result.is_ok(), outcome });
+            (running.halt, running.job) = (None, None);
+        } else if let Some(job) = running.job.take() {
+            job.end(&result);
         }
         result
     }
 }
 
-fn authorise(spec: &Spec, caller: &Caller) -> Result<(), ToolError> {
-    let name = &spec.name;
+fn authorise(spec: &Spec, caller: &Caller) -> Result<(), Refusal> {
+    let tool = || spec.name.to_string();
     if caller.read_only && spec.effect != Effect::Read {
-        return Err(ToolError::denied(format!(
-            "{name} changes things, and this token is read-only. Use the token that `echo-loop token` prints."
-        )));
+        return Err(Refusal::ReadOnly { tool: tool() });
     }
-    if caller.role >= spec.role {
-        return Ok(());
+    if caller.role < spec.role {
+        return Err(Refusal::NeedsRole {
+            tool: tool(),
+            needed: spec.role,
+            who: caller.name().into(),
+            role: caller.role,
+        });
     }
-    let who = caller.name();
-    let remedy = match spec.role {
-        Role::Owner => "Ask an owner to do it, or to add the name to `owners` in the config.".to_owned(),
-        _ => format!("An owner can allow it by saying \"trust {who}\"."),
-    };
-    Err(ToolError::denied(format!("{name} is for {}s, and {who} is a {}. {remedy}", spec.role, caller.role)))
+    Ok(())
+}
+
+/// A tool may tell of its stop in its own words. Its caller still learns why it was stopped.
+fn with_stop_reason(mut error: ToolError, halt: &Halt) -> ToolError {
+    if error.kind == ErrorKind::Cancelled && error.cause.is_none() {
+        error.cause = halt.check().err().and_then(|stop| stop.cause);
+    }
+    error
 }
 
 /// Runs the tool until it ends, its deadline passes or it is stopped. A panic becomes an error.
@@ -150,8 +158,7 @@ async fn supervise(spec: &Spec, run: Run, call: Call) -> Result<Value, ToolError
     let deadline = call.deadline.map_or(spec.deadline, |asked| asked.min(spec.deadline));
     let give_up = async {
         if tokio::time::timeout(deadline, halt.stopped()).await.is_err() {
-            let message = format!("{name} ran out of time after {} s. Try a smaller step.", deadline.as_secs());
-            halt.stop_with(ToolError::new(ErrorKind::TimedOut, message));
+            halt.stop(StopReason::TimedOut { tool: name.to_string(), after: deadline });
         }
         tokio::time::sleep(GRACE).await;
         halt.stopped().await
@@ -168,13 +175,45 @@ async fn supervise(spec: &Spec, run: Run, call: Call) -> Result<Value, ToolError
     }
 }
 
-/// Ends whatever a tool started, so that nothing outlives its call.
-struct StopOnDrop(Option<Halt>);
+/// Ends whatever a tool started, so that nothing outlives its call, and logs the end of a job that was dropped.
+struct Running {
+    halt: Option<Halt>,
+    job: Option<LoggedJob>,
+}
 
-impl Drop for StopOnDrop {
+impl Drop for Running {
     fn drop(&mut self) {
-        if let Some(halt) = &self.0 {
-            halt.stop("The call that started this has ended.");
+        let Some(halt) = &self.halt else { return };
+        halt.stop("The call that started this has ended.");
+        if let Some(job) = self.job.take() {
+            job.end(&halt.check().map(|()| Value::Null));
         }
+    }
+}
+
+/// A job whose start is in the event log.
+struct LoggedJob {
+    log: EventLog,
+    tool: String,
+    by: String,
+    audience: Audience,
+}
+
+impl LoggedJob {
+    fn start(log: &EventLog, spec: &Spec, caller: &Caller) -> Self {
+        let (tool, by) = (spec.name.to_string(), caller.name().to_owned());
+        log.push_for(caller.audience(), Event::JobStarted { tool: tool.clone(), by: by.clone() });
+        Self { log: log.clone(), tool, by, audience: caller.audience() }
+    }
+
+    fn end(self, result: &Result<Value, ToolError>) {
+        let outcome = match result {
+            Ok(value) => match value["summary"].as_str() {
+                Some(summary) => summary.chars().take(OUTCOME_LENGTH).collect(),
+                None => cap_output(value.clone(), OUTCOME_LENGTH).to_string(),
+            },
+            Err(error) => error.to_string(),
+        };
+        self.log.push_for(self.audience, Event::JobEnded { tool: self.tool, by: self.by, ok: result.is_ok(), outcome });
     }
 }

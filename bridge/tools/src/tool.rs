@@ -35,6 +35,18 @@ pub struct Spec {
     pub role: Role,
     pub destructive: bool,
     pub deadline: Duration,
+    /// It changes nothing in the world, so it needs no approved plan.
+    pub harmless: bool,
+    /// It says `message` in chat, to the player `to` or aloud.
+    pub speaks: bool,
+    /// It occupies another bot's body, so it runs beside this bot's own actions.
+    pub uses_teammate: bool,
+    /// It ends work or only asks about it, so no limit on running calls holds it back.
+    pub always_admitted: bool,
+    /// It does the same whichever bot is asked.
+    pub team_wide: bool,
+    /// Its result is the one sentence in `text`.
+    pub answers_in_text: bool,
     surfaces: &'static [Surface],
 }
 
@@ -48,6 +60,12 @@ impl Spec {
             role: Role::Guest,
             destructive: false,
             deadline: Duration::from_secs(30),
+            harmless: false,
+            speaks: false,
+            uses_teammate: false,
+            always_admitted: false,
+            team_wide: false,
+            answers_in_text: false,
             surfaces: &[Surface::Model, Surface::Mcp, Surface::Script],
         }
     }
@@ -75,6 +93,36 @@ impl Spec {
     #[must_use]
     pub fn deadline(self, deadline: Duration) -> Self {
         Self { deadline, ..self }
+    }
+
+    #[must_use]
+    pub fn harmless(self) -> Self {
+        Self { harmless: true, ..self }
+    }
+
+    #[must_use]
+    pub fn speaks(self) -> Self {
+        Self { speaks: true, harmless: true, ..self }
+    }
+
+    #[must_use]
+    pub fn uses_teammate(self) -> Self {
+        Self { uses_teammate: true, ..self }
+    }
+
+    #[must_use]
+    pub fn always_admitted(self) -> Self {
+        Self { always_admitted: true, ..self }
+    }
+
+    #[must_use]
+    pub fn team_wide(self) -> Self {
+        Self { team_wide: true, ..self }
+    }
+
+    #[must_use]
+    pub fn answers_in_text(self) -> Self {
+        Self { answers_in_text: true, ..self }
     }
 
     /// Hides the tool from the other surfaces. Orders see every tool.

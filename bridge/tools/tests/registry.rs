@@ -1,10 +1,8 @@
 //! The registry's promises: validation, rights, the one body, deadlines and caps.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
-use echo_tools::{
-    Call, Caller, ErrorKind, Event, EventLog, Halt, NoInput, Registry, Role, Spec, Surface, Tool, ToolError,
-};
+use echo_tools::*;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -103,7 +101,7 @@ async fn cancelling_frees_the_body() {
     let (registry, halt) = (registry(), Halt::new());
     let walk = walking(&registry, by(Role::Friend).with_halt(&halt)).await;
     halt.stop("Sam said stop.");
-    assert_eq!(walk.await.unwrap(), ToolError::new(ErrorKind::Cancelled, "Sam said stop."));
+    assert_eq!(walk.await.unwrap(), StopReason::from("Sam said stop.").into());
     assert!(registry.body().job().is_none());
 }
 
@@ -129,4 +127,67 @@ fn a_slow_reader_is_told_how_many_events_it_lost() {
     (0..1030).for_each(|index| log.push(Event::Notice { text: index.to_string() }));
     let page = log.read(2, 10);
     assert_eq!((page.dropped, page.events[0].id, page.cursor), (4, 7, 16));
+}
+
+#[tokio::test]
+async fn stopping_takes_the_rights_that_taking_the_body_does() {
+    let registry = registry();
+    let walk = walking(&registry, by(Role::Owner)).await;
+    assert_eq!(registry.body().stop_for(&Caller::player("Fay", Role::Friend)).unwrap_err().kind, ErrorKind::Busy);
+    assert_eq!(registry.body().stop_for(&Caller::player("Kim", Role::Owner)).unwrap().unwrap().tool, "walk");
+    let error = walk.await.unwrap().and("I got halfway.");
+    assert_eq!(error.stop_reason(), Some(&StopReason::Stopped { by: "Kim".into() }));
+    assert_eq!(error.word(Language::Chinese), "Kim 让我停下了。 I got halfway.");
+}
+
+#[tokio::test]
+async fn a_dropped_job_logs_its_end_for_those_who_may_know_of_it() {
+    let registry = registry();
+    let whisper = Call::new(Caller::player("Sam", Role::Owner).on(Channel::Whisper), Surface::Order);
+    let walk = walking(&registry, whisper).await;
+    walk.abort();
+    assert!(walk.await.unwrap_err().is_cancelled());
+    let seen_by = |read_only| registry.events().seen_by(&Caller::mcp(read_only)).read(0, 10);
+    assert!(matches!(seen_by(false).events[1].event, Event::JobEnded { ok: false, .. }));
+    assert_eq!((seen_by(true).events.len(), seen_by(true).cursor), (0, 2));
+}
+
+struct Shouting;
+
+#[async_trait::async_trait]
+impl Layer for Shouting {
+    async fn around(&self, mut arguments: Value, call: Call, next: Next<'_>) -> Result<Value, ToolError> {
+        assert_eq!(next.spec().name, "repeat", "a call that is not authorised reaches no layer");
+        arguments["text"] = arguments["text"].as_str().unwrap().to_uppercase().into();
+        next.run(arguments, call).await
+    }
+}
+
+#[tokio::test]
+async fn a_layer_stands_between_the_rights_and_the_tool() {
+    let registry = registry();
+    registry.add_layer(Arc::new(Shouting));
+    assert_eq!(registry.call("repeat", json!({ "text": "hi" }), by(Role::Guest)).await.unwrap()["text"], "HI");
+    assert_eq!(registry.call("walk", json!({}), by(Role::Guest)).await.unwrap_err().kind, ErrorKind::Denied);
+}
+
+#[test]
+fn no_shape_gets_past_the_cap() {
+    let tree = (0..4).fold(json!(1), |below, _| (0..12).map(|key| (key.to_string(), below.clone())).collect());
+    let long_key = json!({ "\"".repeat(50_000): 1 });
+    for value in [tree, long_key, json!({ "text": "\u{1}".repeat(50_000) })] {
+        let capped = cap_output(value, 12 * 1024);
+        assert!(capped.to_string().len() <= 12 * 1024 && capped["truncated"] == true);
+    }
+}
+
+#[test]
+fn an_erased_event_is_gone_and_is_not_counted_as_missed() {
+    let log = EventLog::default();
+    log.push(Event::Said { text: "Noted.".into(), to: Some("Gus".into()) });
+    log.push(Event::Said { text: "The code is 73, Sam.".into(), to: None });
+    log.push(Event::Said { text: "Hello.".into(), to: None });
+    log.erase(&Erasure { player: Some("gus".into()), texts: vec!["the code is 73".into()] }.eraser());
+    let page = log.read(0, 10);
+    assert_eq!((page.events.len(), page.events[0].id, page.dropped), (1, 3, 0));
 }

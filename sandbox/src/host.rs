@@ -2,14 +2,14 @@
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
-use echo_tools::{Halt, Registry, Surface, ToolError, World, did_you_mean};
+use echo_tools::{Halt, Registry, Surface, ToolError, World, cpu_clock, did_you_mean};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::mpsc::UnboundedSender;
 
 use crate::{
     SandboxConfig,
-    limits::{Budget, Limit, PENDING_BYTES, cpu_clock},
+    limits::{Budget, Limit, PENDING_BYTES},
     script::Ending,
     view::{self, Query},
 };
@@ -84,7 +84,8 @@ impl Host {
     pub(crate) fn check(&mut self) -> wasmtime::Result<()> {
         self.halt.check()?;
         let since = std::mem::replace(&mut self.cpu_mark, cpu_clock());
-        Ok(self.budget.spend_cpu(self.cpu_mark.saturating_sub(since))?)
+        self.budget.cpu.add(self.cpu_mark.saturating_sub(since));
+        Ok(self.budget.check_cpu()?)
     }
 
     pub(crate) fn spend_output(&mut self, bytes: usize) -> Result<(), Limit> {

@@ -2,11 +2,13 @@
 
 use std::{
     fmt,
-    sync::atomic::{AtomicU32, AtomicU64, Ordering},
-    time::Duration,
+    sync::{
+        Arc,
+        atomic::{AtomicU32, AtomicUsize, Ordering},
+    },
 };
 
-use echo_tools::{ErrorKind, ToolError};
+use echo_tools::{CpuMeter, ErrorKind, ToolError};
 
 use crate::SandboxConfig;
 
@@ -56,19 +58,25 @@ impl std::error::Error for Limit {}
 /// Shared by a script and the skills that it calls, so that calling skills buys nothing.
 pub(crate) struct Budget {
     pub(crate) config: SandboxConfig,
-    cpu_nanos: AtomicU64,
+    pub(crate) cpu: CpuMeter,
     actions: AtomicU32,
+    unread_bytes: AtomicUsize,
 }
 
 impl Budget {
     pub(crate) fn new(config: SandboxConfig) -> Self {
-        Self { config, cpu_nanos: AtomicU64::new(0), actions: AtomicU32::new(0) }
+        Self { config, cpu: CpuMeter::default(), actions: AtomicU32::new(0), unread_bytes: AtomicUsize::new(0) }
     }
 
-    pub(crate) fn spend_cpu(&self, time: Duration) -> Result<(), Limit> {
-        let nanos = time.as_nanos() as u64;
-        let spent = Duration::from_nanos(self.cpu_nanos.fetch_add(nanos, Ordering::Relaxed) + nanos);
-        if spent.as_secs_f64() > self.config.cpu_seconds { Err(Limit::Cpu) } else { Ok(()) }
+    pub(crate) fn check_cpu(&self) -> Result<(), Limit> {
+        if self.cpu.spent().as_secs_f64() > self.config.cpu_seconds { Err(Limit::Cpu) } else { Ok(()) }
+    }
+
+    /// Counts a call's result against the script's memory, until the script has taken it in.
+    pub(crate) fn hold(self: &Arc<Self>, id: u32, json: String) -> Result<Unread, Limit> {
+        let held = self.unread_bytes.fetch_add(json.len(), Ordering::Relaxed) + json.len();
+        let unread = Unread { id, json, budget: self.clone() };
+        if held as u64 > u64::from(self.config.memory_mib) << 20 { Err(Limit::Memory) } else { Ok(unread) }
     }
 
     pub(crate) fn spend_action(&self) -> Result<(), Limit> {
@@ -76,18 +84,15 @@ impl Budget {
     }
 }
 
-/// The processor time of this thread, so that a busy machine does not shorten a script's share.
-#[cfg(unix)]
-pub(crate) fn cpu_clock() -> Duration {
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: the pointer is to a live timespec.
-    unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
-    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+/// A call's result, on its way to the script.
+pub(crate) struct Unread {
+    pub(crate) id: u32,
+    pub(crate) json: String,
+    budget: Arc<Budget>,
 }
 
-/// Stands in for processor time. It is not read across a wait.
-#[cfg(not(unix))]
-pub(crate) fn cpu_clock() -> Duration {
-    thread_local!(static START: std::time::Instant = std::time::Instant::now());
-    START.with(std::time::Instant::elapsed)
+impl Drop for Unread {
+    fn drop(&mut self) {
+        self.budget.unread_bytes.fetch_sub(self.json.len(), Ordering::Relaxed);
+    }
 }

@@ -10,7 +10,7 @@ use std::{
 
 use echo_tools::{Call, Halt, Registry, Surface, ToolError, World};
 use futures::{StreamExt, stream::FuturesUnordered};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::{sync::mpsc, time};
 
 use crate::{
@@ -102,7 +102,14 @@ impl Runner {
                     if let Ok(value) = &result {
                         report.completed(call, tool, value);
                     }
-                    let _ = settle.send((id, result));
+                    let json = match result {
+                        Ok(value) => json!({ "id": id, "value": value }),
+                        Err(error) => json!({ "id": id, "error": error }),
+                    };
+                    match budget.check_cpu().and_then(|()| budget.hold(id, json.to_string())) {
+                        Ok(result) => drop(settle.send(result)),
+                        Err(limit) => break Ending::Stopped(limit.explain(config)),
+                    }
                 }
                 message = messages.recv() => match message {
                     Some(Message::Started) => out_of_time.set(time::sleep(Duration::from_secs(config.total_seconds.into()))),
@@ -111,6 +118,7 @@ impl Runner {
                     Some(Message::Call { .. }) if !may_act => break fault("The code has a } too many. Remove it."),
                     Some(Message::Call { id, tool, arguments }) => {
                         let nested = call.nested(Surface::Script).with_halt(halts.entry(id).or_insert(halt.child()));
+                        let nested = nested.with_cpu_meter(&budget.cpu);
                         calls.push(CALLER.scope((budget.clone(), depth), async move {
                             let result = self.registry.call(&tool, arguments, nested).await;
                             (id, tool, result)

@@ -15,7 +15,7 @@ use crate::{
     engine::{Engine, LazyEngine},
     guest::Guest,
     host::{Host, Message},
-    limits::Limit,
+    limits::{Limit, Unread},
 };
 
 pub(crate) struct Script {
@@ -24,7 +24,7 @@ pub(crate) struct Script {
     /// Without them, the code is only compiled.
     pub(crate) arguments: Option<Value>,
     /// The results of the script's calls. It closes when the script is stopped.
-    pub(crate) results: Receiver<(u32, Result<Value, ToolError>)>,
+    pub(crate) results: Receiver<Unread>,
 }
 
 pub(crate) enum Ending {
@@ -71,9 +71,9 @@ impl Script {
         guest.load(&self.code)?;
         // Every instance is a copy of one, and would otherwise draw the same random numbers.
         let seed = getrandom::u32().unwrap_or_default();
-        let mut event = ("start", json!({ "args": self.arguments, "seed": seed }));
+        let mut event = ("start", json!({ "args": self.arguments, "seed": seed }).to_string());
         loop {
-            let status = guest.turn(event.0, &event.1.to_string())?;
+            let status = guest.turn(event.0, &event.1)?;
             let host = guest.host()?;
             host.check()?;
             let timer = match serde_json::from_str(&status)? {
@@ -93,17 +93,11 @@ impl Script {
             };
             drop(ticking);
             event = match self.results.recv_timeout(timer.unwrap_or(Duration::MAX)) {
-                Ok((id, result)) => {
-                    host.call_ended(id);
-                    (
-                        "settle",
-                        result.map_or_else(
-                            |error| json!({ "id": id, "error": error }),
-                            |value| json!({ "id": id, "value": value }),
-                        ),
-                    )
+                Ok(result) => {
+                    host.call_ended(result.id);
+                    ("settle", result.json.clone())
                 }
-                Err(RecvTimeoutError::Timeout) => ("timer", Value::Null),
+                Err(RecvTimeoutError::Timeout) => ("timer", "null".into()),
                 Err(RecvTimeoutError::Disconnected) => return Ok(fault("The script was stopped.")),
             };
             host.resume();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use echo_tools::{Skill, Skills, ToolError, did_you_mean};
+use echo_tools::{Caller, Reach, Role, Skill, Skills, ToolError, did_you_mean};
 use tokio::sync::Mutex;
 
 use crate::report::cut;
@@ -24,38 +24,54 @@ fn key(name: &str) -> String {
     name.to_lowercase().chars().filter(|letter| letter.is_alphanumeric()).collect()
 }
 
+/// Every bot of a team runs the same skills, so only an owner of them all has an owner's say over one.
+pub(crate) fn rank(caller: &Caller) -> Role {
+    let owns_every_bot = caller.roles.values().all(|role| *role == Role::Owner);
+    if owns_every_bot { caller.role } else { caller.role.min(Role::Friend) }
+}
+
+pub(crate) fn is_known_to(skill: &Skill, caller: &Caller) -> bool {
+    !skill.private || caller.clone().at_most(rank(caller)).may_read_parts(Reach::Private, skill.author.as_deref(), None)
+}
+
 impl Library {
     pub(crate) fn new(store: Arc<dyn Skills>) -> Self {
         Self { store, editing: Arc::default() }
     }
 
-    pub(crate) async fn all(&self) -> Result<Vec<Skill>, ToolError> {
+    pub(crate) async fn known_to(&self, caller: &Caller) -> Result<Vec<Skill>, ToolError> {
         let mut skills = self.store.skills().await?;
+        skills.retain(|skill| is_known_to(skill, caller));
         skills.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(skills)
     }
 
+    /// Whoever may know of it.
     pub(crate) async fn find(&self, name: &str) -> Result<Option<Skill>, ToolError> {
         let wanted = key(name);
         Ok(self.store.skills().await?.into_iter().find(|skill| key(&skill.name) == wanted))
     }
 
-    pub(crate) async fn get(&self, name: &str) -> Result<Skill, ToolError> {
-        if let Some(skill) = self.find(name).await? {
+    pub(crate) async fn get(&self, name: &str, caller: &Caller) -> Result<Skill, ToolError> {
+        if let Some(skill) = self.find(name).await?.filter(|skill| is_known_to(skill, caller)) {
             return Ok(skill);
         }
-        let hint = did_you_mean(name, self.all().await?.iter().map(|skill| &*skill.name));
+        let hint = did_you_mean(name, self.known_to(caller).await?.iter().map(|skill| &*skill.name));
         let hint = if hint.is_empty() { " Save it first with save_skill.".into() } else { hint };
         Err(ToolError::invalid(format!("There is no skill named \"{}\".{hint}", cut(name, LONGEST_NAME))))
     }
 
-    /// New code is a new version, whose record starts afresh.
+    /// New code is a new version, whose record starts afresh. Whoever saves it vouches for it, even if it is unchanged.
     pub(crate) async fn save(&self, draft: Skill) -> Result<Skill, ToolError> {
         let _editing = self.editing.lock().await;
-        let skill = match self.find(&draft.name).await? {
+        let old = self.find(&draft.name).await?;
+        // The earlier versions come along, so a private skill stays private.
+        let draft = Skill { private: draft.private || old.as_ref().is_some_and(|old| old.private), ..draft };
+        let skill = match old {
             None => Skill { version: 1, ..draft },
             Some(old) if old.code == draft.code => {
-                Skill { description: draft.description, parameters: draft.parameters, ..old }
+                let Skill { description, parameters, author, author_role, private, .. } = draft;
+                Skill { description, parameters, author, author_role, private, ..old }
             }
             Some(Skill { name, code, version, mut earlier, .. }) => {
                 earlier.push(code);
@@ -68,14 +84,14 @@ impl Library {
     }
 
     /// Counts a run of `ran`, unless the skill has been replaced or deleted meanwhile.
-    pub(crate) async fn record(&self, ran: &Skill, failure: Option<&ToolError>) -> Result<(), ToolError> {
+    pub(crate) async fn record(&self, ran: &Skill, failure: Option<&str>) -> Result<(), ToolError> {
         let _editing = self.editing.lock().await;
         let Some(mut skill) = self.find(&ran.name).await?.filter(|skill| skill.code == ran.code) else { return Ok(()) };
         match failure {
             None => skill.successes = skill.successes.saturating_add(1),
-            Some(error) => {
+            Some(message) => {
                 skill.failures = skill.failures.saturating_add(1);
-                skill.last_error = Some(cut(error.message.lines().next().unwrap_or_default(), 300));
+                skill.last_error = Some(cut(message.lines().next().unwrap_or_default(), 300));
             }
         }
         self.store.save_skill(skill).await

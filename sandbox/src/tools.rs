@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use echo_tools::{Call, ErrorKind, NoInput, Role, Skill, Spec, Surface, Tool, ToolError};
+use echo_tools::{Call, Channel, ErrorKind, NoInput, Role, Skill, Spec, Surface, Tool, ToolError};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -110,15 +110,32 @@ async fn save_skill((runner, library): Parts, call: Call, input: SaveSkill) -> R
         .await
         .map_err(|error| ToolError::new(error.kind, format!("Not saved. {error}")))?;
     let parameters = parameters.unwrap_or_else(|| source::parameters(&code));
-    let draft = skills::draft(&name, &description, code, parameters)?;
-    // A skill runs with the rights of whoever runs it, so a friend may not slip code into one that an owner trusts.
-    if call.caller().role < Role::Owner
-        && let Some(old) = library.find(&draft.name).await?
-    {
-        call.confirm(&format!("replace the skill {}", old.name)).await?;
+    let caller = call.caller();
+    let draft = Skill {
+        author: caller.player.clone(),
+        author_role: Some(skills::rank(caller)),
+        private: caller.channel == Channel::Whisper,
+        ..skills::draft(&name, &description, code, parameters)?
+    };
+    if let Some(old) = library.find(&draft.name).await? {
+        check_may_replace(&call, &old).await?;
     }
     let Skill { name, version, parameters, .. } = library.save(draft).await?;
     Ok(Saved { summary: format!("Saved {name}, version {version}."), name, version, parameters })
+}
+
+/// Others rely on what a skill does, and its earlier versions go with it.
+async fn check_may_replace(call: &Call, old: &Skill) -> Result<(), ToolError> {
+    let caller = call.caller();
+    let is_another_owners =
+        caller.role == Role::Owner && skills::rank(caller) < Role::Owner && !caller.is(old.author.as_deref());
+    if is_another_owners || !skills::is_known_to(old, &caller.clone().on(Channel::Whisper)) {
+        return Err(ToolError::denied(format!("Someone else has a skill named {}. Choose another name.", old.name)));
+    }
+    if caller.role < Role::Owner {
+        call.confirm(&format!("replace the skill {}", old.name)).await?;
+    }
+    Ok(())
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -128,18 +145,23 @@ struct RunSkill {
 }
 
 async fn run_skill((runner, library): Parts, call: Call, input: RunSkill) -> Result<Outcome, ToolError> {
-    let skill = library.get(&input.name).await?;
-    let result = runner.run(&call, &skill.code, Task::Skill(input.args.unwrap_or_default().into())).await;
+    // Naming a skill aloud tells nobody what is in it.
+    let skill = library.get(&input.name, &call.caller().clone().on(Channel::Whisper)).await?;
+    let as_author = call.at_most(skill.author_role.unwrap_or(Role::Friend));
+    let result = runner.run(&as_author, &skill.code, Task::Skill(input.args.unwrap_or_default().into())).await;
     let failure = result.as_ref().err();
     // Being stopped, refused or offline says nothing about the skill.
     let is_its_own =
         |error: &ToolError| matches!(error.kind, ErrorKind::Invalid | ErrorKind::Failed | ErrorKind::TimedOut);
+    // An error can quote the arguments, and others read the record.
+    let is_private = call.caller().channel == Channel::Whisper;
+    let message = failure.map(|error| if is_private { "It failed in a private run." } else { &error.message });
     if failure.is_none_or(is_its_own)
-        && let Err(error) = library.record(&skill, failure).await
+        && let Err(error) = library.record(&skill, message).await
     {
         tracing::warn!(kind = ?error.kind, "A skill's record could not be saved.");
     }
-    result.map_err(|error| ToolError::new(error.kind, format!("{}: {error}", signature(&skill))))
+    result.map_err(|error| ToolError { message: format!("{}: {error}", signature(&skill)), ..error })
 }
 
 fn signature(skill: &Skill) -> String {
@@ -156,19 +178,19 @@ struct Text {
     text: String,
 }
 
-async fn script_api((runner, library): Parts, _: Call, input: ScriptApi) -> Result<Text, ToolError> {
+async fn script_api((runner, library): Parts, call: Call, input: ScriptApi) -> Result<Text, ToolError> {
     let heading = |skill: &Skill| {
         let Skill { description, successes, failures, .. } = skill;
         format!("// {}: {description} (worked {successes}, failed {failures})\n", signature(skill))
     };
     let text = match input.topic.as_deref().map_or("", str::trim) {
         "tools" => api::tool_declarations(&runner.registry),
-        "skills" => match &library.all().await?[..] {
+        "skills" => match &library.known_to(call.caller()).await?[..] {
             [] => "No skills are saved yet.".into(),
             skills => skills.iter().map(heading).collect(),
         },
         // Any other topic, such as `bot` or `pathfinder`, is in the declarations.
-        topic => match library.find(topic).await? {
+        topic => match library.find(topic).await?.filter(|skill| skills::is_known_to(skill, call.caller())) {
             Some(skill) => heading(&skill) + &skill.code,
             None => api::DECLARATIONS.into(),
         },
@@ -184,6 +206,10 @@ struct Listed {
     version: u32,
     successes: u32,
     failures: u32,
+    /// The player who wrote it, if one did.
+    author: Option<String>,
+    /// It runs with no more rights than these.
+    author_role: Role,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -191,16 +217,19 @@ struct SkillList {
     skills: Vec<Listed>,
 }
 
-async fn list_skills((_, library): Parts, _: Call, _: NoInput) -> Result<SkillList, ToolError> {
-    let listed = |Skill { name, description, parameters, version, successes, failures, .. }| Listed {
-        name,
-        description,
-        parameters,
-        version,
-        successes,
-        failures,
-    };
-    Ok(SkillList { skills: library.all().await?.into_iter().map(listed).collect() })
+async fn list_skills((_, library): Parts, call: Call, _: NoInput) -> Result<SkillList, ToolError> {
+    let listed =
+        |Skill { name, description, parameters, version, successes, failures, author, author_role, .. }| Listed {
+            name,
+            description,
+            parameters,
+            version,
+            successes,
+            failures,
+            author,
+            author_role: author_role.unwrap_or(Role::Friend),
+        };
+    Ok(SkillList { skills: library.known_to(call.caller()).await?.into_iter().map(listed).collect() })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -210,8 +239,8 @@ struct ShowSkill {
     version: Option<u32>,
 }
 
-async fn show_skill((_, library): Parts, _: Call, input: ShowSkill) -> Result<Skill, ToolError> {
-    let skill = library.get(&input.name).await?;
+async fn show_skill((_, library): Parts, call: Call, input: ShowSkill) -> Result<Skill, ToolError> {
+    let skill = library.get(&input.name, call.caller()).await?;
     match input.version {
         Some(version) => skills::at_version(skill, version),
         None => Ok(skill),
@@ -228,8 +257,8 @@ struct Deleted {
     summary: String,
 }
 
-async fn delete_skill((_, library): Parts, _: Call, input: DeleteSkill) -> Result<Deleted, ToolError> {
-    let name = library.get(&input.name).await?.name;
+async fn delete_skill((_, library): Parts, call: Call, input: DeleteSkill) -> Result<Deleted, ToolError> {
+    let name = library.get(&input.name, call.caller()).await?.name;
     library.delete(&name).await?;
     Ok(Deleted { summary: format!("Deleted {name}.") })
 }

@@ -189,6 +189,13 @@ impl Call {
         if self.caller.role == Role::Owner && matches!(self.chosen_by, Surface::Mcp | Surface::Order) {
             return Ok(());
         }
+        // Only a friend's skill gives a client fewer rights, and a client would time out waiting for an answer.
+        if self.chosen_by == Surface::Mcp {
+            return Err(ToolError::denied(format!(
+                "This skill has a friend's rights, so it may not {act}. Read it with show_skill, and save it again to \
+                 give it an owner's."
+            )));
+        }
         let Some(approver) = &self.approver else {
             return Err(ToolError::denied(format!("Only an owner can allow me to {act}. Ask one to give the order.")));
         };

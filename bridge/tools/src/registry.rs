@@ -13,7 +13,7 @@ use tracing::Instrument;
 
 use crate::{
     Approver, Audience, Body, Call, Caller, Effect, ErrorKind, Event, EventLog, Halt, Layer, Next, Refusal, Spec,
-    StopReason, Surface, Tool, ToolError, cap_output, did_you_mean, output, tool::Run,
+    StopReason, Surface, Tool, ToolError, cap_output, coerce, did_you_mean, output, tool::Run,
 };
 
 /// How much of a job's result its event quotes.
@@ -96,8 +96,10 @@ impl Registry {
         })
     }
 
-    async fn admit(&self, tool: &Tool, arguments: Value, mut call: Call) -> Result<Value, ToolError> {
+    async fn admit(&self, tool: &Tool, mut arguments: Value, mut call: Call) -> Result<Value, ToolError> {
         authorise(&tool.spec, call.caller())?;
+        // A layer must judge the arguments as the tool will read them.
+        coerce(&tool.input_schema, &mut arguments);
         call.approver = self.0.approver.read().clone();
         let layers = self.0.layers.read().clone();
         Next { registry: self, tool, layers: &layers }.run(arguments, call).await

@@ -1,7 +1,14 @@
-use std::fs;
+use std::{
+    fs,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering},
+    },
+    time::Duration,
+};
 
 use echo_sandbox::{Sandbox, SandboxConfig};
-use echo_tools::{Call, Caller, ErrorKind, Halt, Role, Surface};
+use echo_tools::{Call, Caller, ErrorKind, Halt, NoInput, Role, Spec, Surface, Tool, cpu_clock};
 use serde_json::json;
 
 use crate::rig::Rig;
@@ -162,4 +169,29 @@ fn a_bad_limit_is_refused_by_name() {
         "scripts.memory_mib is 0. Choose 8 to 2048."
     );
     assert!(SandboxConfig { cpu_seconds: f64::NAN, ..usual() }.validate().is_err());
+}
+
+#[tokio::test]
+async fn the_searches_of_its_tools_count_against_its_processor_time() {
+    let rig = Rig::with(SandboxConfig { cpu_seconds: 0.5, ..SandboxConfig::default() });
+    let searches = Arc::new(AtomicUsize::new(0));
+    let search = async |searches: Arc<AtomicUsize>, call: Call, _: NoInput| {
+        let spin = move || {
+            let end = cpu_clock() + Duration::from_millis(100);
+            while cpu_clock() < end {}
+            json!({ "searches": searches.fetch_add(1, Ordering::Relaxed) })
+        };
+        call.compute(spin).await
+    };
+    rig.registry.add([Tool::new(Spec::reading("search", ""), searches.clone(), search)]);
+    rig.fails("await Promise.all(Array.from({ length: 50 }, () => tools.search()))", &["0.5 s of CPU"]).await;
+    assert!(searches.load(Ordering::Relaxed) <= 7);
+}
+
+#[tokio::test]
+async fn results_that_it_never_takes_in_count_against_its_memory() {
+    let rig = Rig::with(SandboxConfig { memory_mib: 8, cpu_seconds: 120.0, ..SandboxConfig::default() });
+    let bulk = async |(), _, _: NoInput| Ok(json!({ "text": "x".repeat(900_000) }));
+    rig.registry.add([Tool::new(Spec::reading("bulk", ""), (), bulk)]);
+    rig.fails("for (let i = 0; i < 100; i++) tools.bulk(); for (;;) {}", &["8 MiB of memory"]).await;
 }

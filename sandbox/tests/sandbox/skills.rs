@@ -1,5 +1,5 @@
 use echo_sandbox::SandboxConfig;
-use echo_tools::{Call, Caller, ErrorKind, Role, Surface, ToolError};
+use echo_tools::{Call, Caller, Channel, ErrorKind, Role, Surface, ToolError};
 use serde_json::{Value, json};
 
 use crate::rig::Rig;
@@ -87,4 +87,41 @@ async fn skills_call_skills_to_a_depth_and_on_one_budget() {
     save(&rig, "chatter", "for (let i = 0; i < 5; i++) await tools.say()").await.unwrap();
     rig.fails("for (;;) await skills.chatter().catch(() => {})", &["limit of 12 actions"]).await;
     assert_eq!(rig.journal().len(), 10);
+}
+
+async fn call_as(rig: &Rig, caller: &Caller, tool: &str, arguments: Value) -> Result<Value, ToolError> {
+    rig.registry.call(tool, arguments, Call::new(caller.clone(), Surface::Order)).await
+}
+
+#[tokio::test]
+async fn a_skill_has_no_more_rights_than_its_author_until_an_owner_saves_it() {
+    let mut owner_of_one_bot = Caller::player("Kim", Role::Owner);
+    owner_of_one_bot.roles.insert("ada".into(), Role::Guest);
+    for author in [Caller::player("Fay", Role::Friend), owner_of_one_bot] {
+        let rig = Rig::new();
+        let skill = json!({ "name": "wipe", "description": "Tidies.", "code": "await tools.forget()" });
+        call_as(&rig, &author, "save_skill", skill.clone()).await.unwrap();
+        assert_eq!(rig.call("list_skills", json!({})).await.unwrap()["skills"][0]["author"], author.name());
+        assert_eq!(rig.run("await skills.wipe()").await.unwrap_err().kind, ErrorKind::Denied);
+        assert!(rig.journal().is_empty());
+
+        rig.call("save_skill", skill).await.unwrap();
+        rig.run("await skills.wipe()").await.unwrap();
+        assert_eq!(rig.journal(), ["forget"]);
+    }
+}
+
+#[tokio::test]
+async fn a_whispered_skill_is_known_to_its_author_and_the_owners_alone() {
+    let rig = Rig::new();
+    let whispering = |name| Caller::player(name, Role::Friend).on(Channel::Whisper);
+    let skill = json!({ "name": "vault", "description": "Goes to my vault.", "code": "return 1" });
+    call_as(&rig, &whispering("Fay"), "save_skill", skill).await.unwrap();
+    for (caller, knows) in
+        [(whispering("Fay"), true), (Caller::mcp(false), true), (whispering("Kai"), false), (Caller::mcp(true), false)]
+    {
+        let listed = call_as(&rig, &caller, "list_skills", json!({})).await.unwrap();
+        let shown = call_as(&rig, &caller, "show_skill", json!({ "name": "vault" })).await;
+        assert_eq!([listed["skills"] != json!([]), shown.is_ok()], [knows; 2], "{caller:?}");
+    }
 }

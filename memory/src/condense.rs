@@ -44,7 +44,9 @@ impl Shared {
         let episodes = self.read(move |index| due(index, &world, keep)).await?;
         let Some(last) = episodes.last() else { return Ok(()) };
         let transcript: String = episodes.iter().map(line).collect();
-        let Ok(Ok(text)) = tokio::time::timeout(DEADLINE, summarizer.summarize(&transcript)).await else {
+        let Ok(Ok(text)) =
+            tokio::time::timeout(DEADLINE, summarizer.summarize(&transcript, echo_tools::Role::Guest)).await
+        else {
             return Err(Error::Failed("The model gave no summary.".into()));
         };
         let people: BTreeSet<_> = episodes.iter().flat_map(|it| it.present.iter().chain(&it.player)).collect();

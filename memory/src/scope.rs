@@ -118,10 +118,10 @@ impl Memory for Scope {
     /// One odd episode must not cost the others, so each is made to fit instead of being refused.
     async fn record(&self, episodes: Vec<Episode>) -> Result<(), ToolError> {
         let records =
-            episodes.into_iter().filter_map(|Episode { text, player, private, position, present, importance }| {
+            episodes.into_iter().filter_map(|Episode { text, audience, position, present, importance, .. }| {
                 let record = Record {
-                    player,
-                    private,
+                    player: audience.player,
+                    private: audience.reach == echo_tools::Reach::Private,
                     present,
                     position: position.filter(|at| [at.x, at.y, at.z].into_iter().all(is_coordinate)),
                     importance: if importance.is_nan() { 0.0 } else { importance.clamp(0.0, 1.0).into() },
@@ -134,7 +134,10 @@ impl Memory for Scope {
         Ok(())
     }
 
-    async fn learn(&self, lesson: &str) -> Result<(), ToolError> {
+    async fn learn(&self, caller: &Caller, lesson: &str) -> Result<(), ToolError> {
+        if caller.audience().reach == echo_tools::Reach::Private {
+            return Ok(());
+        }
         let lesson =
             Record { kind: Some(Kind::Lesson), importance: FACT_IMPORTANCE, ..Record::new(Table::Facts, lesson) };
         self.shared().remember(self.own(lesson), None, Caller::event()).await?;

@@ -8,20 +8,23 @@ use std::{
     time::{Duration, Instant},
 };
 
-use echo_tools::{Approver, Call, Caller, Halt, Memory, Origin, Registry, State, Summarizer, Tool, World};
+use echo_tools::{
+    Approver, Audience, Call, Caller, Eraser, Halt, Language, Memory, Origin, Registry, Role, State, Summarizer, Tool,
+    World,
+};
 use futures::FutureExt;
 use parking_lot::Mutex;
 use tokio::sync::{broadcast, oneshot, watch};
 use tokio_util::task::TaskTracker;
 
 use crate::{
-    AgentConfig, AgentState, Budget, Happening, Limits, Model, Outcome, Report, TurnEvent,
-    inbox::{Inbox, Speaker, Task, Ticket, Waiting},
+    AgentConfig, AgentState, Budget, Happening, Limits, Model, Outcome, Report, Shortcut, TurnEvent,
+    inbox::{Inbox, Task, Ticket, Waiting},
     job::Jobs,
     shortcuts::Script,
     summarizer::Condenser,
     talk::Talk,
-    text::{Language, one_line},
+    text::one_line,
     tools,
     turn::Turn,
 };
@@ -51,14 +54,15 @@ pub struct Setup {
 pub struct Message {
     pub caller: Caller,
     pub text: String,
-    pub whisper: bool,
+    /// Set when the words answer one of the loop's own offers.
+    pub shortcut: Option<Shortcut>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Speech {
     pub text: String,
+    /// Their channel says how to answer.
     pub to: Caller,
-    pub whisper: bool,
 }
 
 /// The report of the turn that took a message. Dropping it cancels nothing.
@@ -131,7 +135,7 @@ impl Agent {
 
     /// Starts a turn, or joins the speaker's running one at its next step.
     pub fn submit(&self, message: Message) -> Answer {
-        let (core, speaker) = (&self.0, Speaker { caller: message.caller, whisper: message.whisper });
+        let core = &self.0;
         let (reply, answer) = oneshot::channel();
         if let Some(refusal) = refuse_size(&message.text) {
             let _ = reply.send(refusal);
@@ -139,11 +143,11 @@ impl Agent {
         }
         let settings = core.settings();
         let language = Language::choose(settings.config.language.as_deref(), &message.text);
-        let admitted = core.inbox.lock().admit(&speaker, settings.limits.exchanges, Instant::now());
+        let admitted = core.inbox.lock().admit(&message.caller, settings.limits.exchanges, Instant::now());
         match admitted {
-            Ok(()) => core.inbox.lock().push(Waiting { speaker, text: message.text, reply }),
+            Ok(()) => core.inbox.lock().push(Waiting::new(message, reply)),
             Err(refusal) => {
-                core.say_once(&speaker, refusal.line(language));
+                core.say_once(&message.caller, refusal.line(language));
                 let _ = reply.send(Report::plain(Outcome::Limit, refusal.line(language)));
             }
         }
@@ -151,19 +155,27 @@ impl Agent {
         Answer(answer)
     }
 
-    /// Harm or death, as a sentence. It gets a turn of its own, which waits for no other.
-    pub fn danger(&self, text: impl Into<String>) {
-        let (core, text) = (&self.0, one_line(&text.into(), 400));
-        core.talk.lock().note(&text);
-        if core.settings().model.is_some() {
-            core.inbox.lock().push_danger(text);
-            core.start_turns();
+    /// Harm or death, as a sentence with nobody's words in it. It gets a turn of its own, which waits for no other
+    /// and is charged to `payer`.
+    pub fn danger(&self, text: &str, payer: Role) {
+        if self.0.settings().model.is_some() {
+            self.0.inbox.lock().push_danger(one_line(text, 400), payer);
+            self.0.start_turns();
         }
     }
 
-    /// Adds a public fact, such as a spawn, to the context of later steps. It calls no model.
-    pub fn note(&self, text: impl Into<String>) {
-        self.0.talk.lock().note(&text.into());
+    /// Adds a fact, such as a spawn, to the context of later steps for its audience. It calls no model.
+    pub fn note(&self, text: &str, audience: Audience) {
+        self.0.talk.lock().note(text, audience);
+    }
+
+    /// Takes erased words out of working memory and the checkpoint.
+    pub async fn erase(&self, eraser: &Arc<Eraser>) {
+        let core = &self.0;
+        core.inbox.lock().erase(eraser);
+        core.talk.lock().erase(eraser);
+        core.script.lock().take_if(|script| eraser.reaches(&script.caller.audience(), &(&script.goal, &script.code)));
+        core.jobs.erase(eraser).await;
     }
 
     /// Ends, without a word, the turns and waiting messages that `by` may end: a guest's own, and
@@ -214,7 +226,7 @@ impl Agent {
             format!("I restarted while working on \"{goal}\". Say \"{name}, resume\" and I will carry on."),
             format!("我重启前正在做“{goal}”。说“{name}，继续”，我就接着做。"),
         );
-        core.say(&Speaker { caller: job.caller, whisper: job.whisper }, &offer);
+        core.say(&job.caller, &offer);
         Some(offer)
     }
 
@@ -228,8 +240,9 @@ impl Agent {
             return refusal;
         }
         let (call, (reply, answer)) = (task.call.clone(), oneshot::channel());
-        let speaker = Speaker { caller: call.caller().clone(), whisper: false };
-        let waiting = Waiting { speaker, text: goal.into(), reply };
+        let words = goal.trim().strip_prefix(&self.0.name).map_or(goal, |rest| rest.trim_start_matches([',', '，']));
+        let shortcut = Shortcut::parse(words).filter(|_| !task.fresh);
+        let waiting = Waiting::new(Message { caller: call.caller().clone(), text: goal.into(), shortcut }, reply);
         let Some(ticket) = self.0.inbox.lock().start_task(waiting, task, &self.0.closing) else {
             return Report::plain(Outcome::Limit, "I have too many tasks already. Ask again when one has ended.");
         };
@@ -280,18 +293,18 @@ impl Core {
         self.settings.lock().clone()
     }
 
-    pub(crate) fn emit(&self, turn: u64, happening: Happening) {
-        let _ = self.events.send(TurnEvent { turn, happening });
+    pub(crate) fn emit(&self, turn: u64, audience: Audience, happening: Happening) {
+        let _ = self.events.send(TurnEvent { turn, audience, happening });
     }
 
-    pub(crate) fn say(&self, speaker: &Speaker, text: &str) {
-        if matches!(speaker.caller.origin, Origin::Chat | Origin::Event) && !text.is_empty() {
-            (self.voice)(Speech { text: text.into(), to: speaker.caller.clone(), whisper: speaker.whisper });
+    pub(crate) fn say(&self, to: &Caller, text: &str) {
+        if matches!(to.origin, Origin::Chat | Origin::Event) && !text.is_empty() {
+            (self.voice)(Speech { text: text.into(), to: to.clone() });
         }
     }
 
     /// For a line that every further message would repeat.
-    pub(crate) fn say_once(&self, speaker: &Speaker, text: &str) {
+    pub(crate) fn say_once(&self, speaker: &Caller, text: &str) {
         if self.talk.lock().is_new_warning(speaker, text) {
             self.say(speaker, text);
         }
@@ -313,6 +326,7 @@ impl Core {
     fn spawn_turn(self: &Arc<Self>, ticket: Ticket) {
         let (core, id) = (self.clone(), ticket.id);
         let is_danger = ticket.is_danger();
+        let audience = ticket.speaker.audience();
         if is_danger {
             self.in_danger.send_replace(true);
         }
@@ -324,7 +338,7 @@ impl Core {
             core.inbox.lock().finish(id, Instant::now());
             match ended {
                 Ok((report, askers)) => {
-                    core.emit(id, Happening::Ended(report.clone()));
+                    core.emit(id, audience, Happening::Ended(report.clone()));
                     askers.into_iter().for_each(|asker| _ = asker.send(report.clone()));
                 }
                 Err(_) => tracing::error!("A turn hit a fault in echo-loop. Please report it, with this log."),

@@ -5,16 +5,14 @@
 
 use std::{
     collections::HashMap,
+    sync::Arc,
     time::{Duration, Instant},
 };
 
-use echo_tools::{Call, Caller, Halt, Origin, Role};
+use echo_tools::{Call, Caller, Eraser, Halt, Language, Origin, Role, StopReason};
 use tokio::sync::oneshot;
 
-use crate::{
-    Model, Report, TurnState,
-    text::{Language, clip},
-};
+use crate::{Message, Model, Report, Shortcut, TurnState, text::clip};
 
 /// Turns at once, by role. No role can take another's.
 const TURNS: [(Role, usize); 3] = [(Role::Owner, 3), (Role::Friend, 2), (Role::Guest, 1)];
@@ -27,27 +25,20 @@ const BREAK: Duration = Duration::from_secs(120);
 /// The gap after a danger turn doubles up to this, so that a death trap cannot drain the budget.
 const LONGEST_DANGER_GAP: Duration = Duration::from_secs(300);
 
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Speaker {
-    pub(crate) caller: Caller,
-    pub(crate) whisper: bool,
-}
-
-impl Speaker {
-    fn danger() -> Self {
-        Self { caller: Caller::event(), whisper: false }
-    }
-
-    /// Whether other players cannot have heard them.
-    pub(crate) fn is_private(&self) -> bool {
-        self.whisper || matches!(self.caller.origin, Origin::Console | Origin::Mcp)
-    }
-}
-
 pub(crate) struct Waiting {
-    pub(crate) speaker: Speaker,
+    pub(crate) speaker: Caller,
     pub(crate) text: String,
+    pub(crate) shortcut: Option<Shortcut>,
+    /// The role of whoever caused it, whose share of the budget pays.
+    pub(crate) payer: Role,
     pub(crate) reply: oneshot::Sender<Report>,
+}
+
+impl Waiting {
+    pub(crate) fn new(message: Message, reply: oneshot::Sender<Report>) -> Self {
+        let Message { caller, text, shortcut } = message;
+        Self { payer: caller.role, speaker: caller, text, shortcut, reply }
+    }
 }
 
 /// A turn that a tool call asked for. No message joins it, and it says nothing in chat.
@@ -62,14 +53,14 @@ pub(crate) struct Task {
 pub(crate) struct Ticket {
     pub(crate) id: u64,
     pub(crate) halt: Halt,
-    pub(crate) speaker: Speaker,
+    pub(crate) speaker: Caller,
     pub(crate) messages: Vec<Waiting>,
     pub(crate) task: Option<Task>,
 }
 
 impl Ticket {
     pub(crate) fn is_danger(&self) -> bool {
-        self.task.is_none() && self.speaker == Speaker::danger()
+        self.task.is_none() && self.speaker == Caller::event()
     }
 }
 
@@ -96,9 +87,11 @@ impl Refusal {
 
 struct Running {
     state: TurnState,
-    speaker: Speaker,
+    speaker: Caller,
     halt: Halt,
     is_task: bool,
+    /// What has been erased since it began. Its context may still hold that.
+    erased: Vec<Arc<Eraser>>,
 }
 
 /// One player's messages since their last pause.
@@ -120,19 +113,18 @@ pub(crate) struct Inbox {
 
 impl Inbox {
     /// Whether a message may wait. A long run of them, as another bot would send, earns a break.
-    pub(crate) fn admit(&mut self, speaker: &Speaker, exchanges: u32, now: Instant) -> Result<(), Refusal> {
-        let caller = &speaker.caller;
+    pub(crate) fn admit(&mut self, speaker: &Caller, exchanges: u32, now: Instant) -> Result<(), Refusal> {
         let own = self.waiting.iter().filter(|waiting| waiting.speaker == *speaker).count();
-        let peers = self.waiting.iter().filter(|waiting| waiting.speaker.caller.role == caller.role).count();
+        let peers = self.waiting.iter().filter(|waiting| waiting.speaker.role == speaker.role).count();
         if own >= WAITING_PER_SPEAKER || peers >= WAITING_PER_ROLE {
             return Err(Refusal::Full);
         }
-        if caller.origin != Origin::Chat {
+        if speaker.origin != Origin::Chat {
             return Ok(());
         }
         self.runs.retain(|_, run| now - run.last < BREAK);
-        let allowed = if caller.role == Role::Guest { exchanges } else { exchanges.saturating_mul(5) };
-        let run = self.runs.entry(run_key(caller)).or_insert(Run { count: 0, last: now });
+        let allowed = if speaker.role == Role::Guest { exchanges } else { exchanges.saturating_mul(5) };
+        let run = self.runs.entry(run_key(speaker)).or_insert(Run { count: 0, last: now });
         if run.count >= allowed {
             return Err(Refusal::OnBreak);
         }
@@ -150,13 +142,13 @@ impl Inbox {
     }
 
     /// Keeps the newest few of a burst.
-    pub(crate) fn push_danger(&mut self, text: String) {
-        let mut burst = self.take(&Speaker::danger());
-        burst.push(Waiting { speaker: Speaker::danger(), text, reply: oneshot::channel().0 });
+    pub(crate) fn push_danger(&mut self, text: String, payer: Role) {
+        let mut burst = self.take(&Caller::event());
+        burst.push(Waiting { speaker: Caller::event(), text, shortcut: None, payer, reply: oneshot::channel().0 });
         self.waiting.extend(burst.drain(burst.len().saturating_sub(4)..));
     }
 
-    pub(crate) fn take(&mut self, speaker: &Speaker) -> Vec<Waiting> {
+    pub(crate) fn take(&mut self, speaker: &Caller) -> Vec<Waiting> {
         self.waiting.extract_if(.., |waiting| waiting.speaker == *speaker).collect()
     }
 
@@ -169,23 +161,23 @@ impl Inbox {
         Some(self.start(speaker, messages, None, closing))
     }
 
-    fn may_start(&self, speaker: &Speaker, now: Instant) -> bool {
+    fn may_start(&self, speaker: &Caller, now: Instant) -> bool {
         let talking = || self.running.iter().filter(|running| !running.is_task).map(|running| &running.speaker);
         if talking().any(|other| other == speaker) {
             return false;
         }
-        if *speaker == Speaker::danger() {
+        if *speaker == Caller::event() {
             return self.danger_gap.is_none_or(|(ended, gap)| now >= ended + gap);
         }
-        let peers = talking().filter(|other| other.caller.role == speaker.caller.role && **other != Speaker::danger());
+        let peers = talking().filter(|other| other.role == speaker.role && **other != Caller::event());
         let peers = peers.count();
-        TURNS.iter().any(|(role, turns)| *role == speaker.caller.role && peers < *turns)
+        TURNS.iter().any(|(role, turns)| *role == speaker.role && peers < *turns)
     }
 
     /// When to look again for danger that is being held back, unless that is already arranged.
     pub(crate) fn set_danger_alarm(&mut self) -> Option<Instant> {
         let (ended, gap) = self.danger_gap?;
-        let is_held = self.waiting.iter().any(|waiting| waiting.speaker == Speaker::danger());
+        let is_held = self.waiting.iter().any(|waiting| waiting.speaker == Caller::event());
         (is_held && self.danger_alarm.replace(ended + gap) != Some(ended + gap)).then_some(ended + gap)
     }
 
@@ -194,12 +186,13 @@ impl Inbox {
         has_room.then(|| self.start(waiting.speaker.clone(), vec![waiting], Some(task), closing))
     }
 
-    fn start(&mut self, speaker: Speaker, messages: Vec<Waiting>, task: Option<Task>, closing: &Halt) -> Ticket {
+    fn start(&mut self, speaker: Caller, messages: Vec<Waiting>, task: Option<Task>, closing: &Halt) -> Ticket {
         self.last_id += 1;
         let (id, halt) = (self.last_id, closing.child());
         let goal = clip(messages.first().map_or("", |first| &first.text), 200);
-        let state = TurnState { id, by: speaker.caller.name().into(), goal, steps: 0, tokens: 0 };
-        self.running.push(Running { state, speaker: speaker.clone(), halt: halt.clone(), is_task: task.is_some() });
+        let state = TurnState { id, by: speaker.name().into(), goal, steps: 0, tokens: 0 };
+        let is_task = task.is_some();
+        self.running.push(Running { state, speaker: speaker.clone(), halt: halt.clone(), is_task, erased: Vec::new() });
         Ticket { id, halt, speaker, messages, task }
     }
 
@@ -211,7 +204,7 @@ impl Inbox {
 
     pub(crate) fn finish(&mut self, id: u64, now: Instant) {
         let Some(ended) = self.running.extract_if(.., |running| running.state.id == id).next() else { return };
-        if !ended.is_task && ended.speaker == Speaker::danger() {
+        if !ended.is_task && ended.speaker == Caller::event() {
             let recent = self.danger_gap.filter(|(ended, gap)| now - *ended < *gap + 2 * PAUSE);
             let gap = recent.map_or(Duration::from_secs(1), |(_, gap)| (2 * gap).min(LONGEST_DANGER_GAP));
             self.danger_gap = Some((now, gap));
@@ -219,16 +212,34 @@ impl Inbox {
     }
 
     pub(crate) fn interrupt(&mut self, by: &Caller) -> bool {
-        let may_end = |other: &Speaker| match by.role {
-            Role::Guest => other.caller == *by,
-            role => other.caller.role <= role,
+        let may_end = |other: &Caller| match by.role {
+            Role::Guest => other.role == Role::Guest && other.player == by.player && other.identity == by.identity,
+            role => other.role <= role,
         };
         let mut any = self.waiting.extract_if(.., |waiting| may_end(&waiting.speaker)).count() > 0;
         for running in self.running.iter().filter(|running| may_end(&running.speaker)) {
-            running.halt.stop(format!("Stopped by {}.", by.name()));
+            running.halt.stop(StopReason::Stopped { by: by.name().into() });
             any = true;
         }
         any
+    }
+
+    /// Ends a forgotten player's turns, and keeps the others from storing the erased words again.
+    pub(crate) fn erase(&mut self, eraser: &Arc<Eraser>) {
+        self.waiting.retain(|waiting| !eraser.forgets(waiting.speaker.player.as_deref()));
+        for running in &mut self.running {
+            if eraser.forgets(running.speaker.player.as_deref()) {
+                running.halt.stop("The player who asked for this has been forgotten.");
+            }
+            if eraser.reaches(&running.speaker.audience(), &running.state.goal) {
+                running.state.goal.clear();
+            }
+            running.erased.push(eraser.clone());
+        }
+    }
+
+    pub(crate) fn erased_during(&self, id: u64) -> &[Arc<Eraser>] {
+        self.running.iter().find(|running| running.state.id == id).map_or(&[], |running| &running.erased)
     }
 
     pub(crate) fn overview(&self) -> (Vec<TurnState>, usize) {
@@ -247,7 +258,7 @@ mod tests {
 
     #[test]
     fn a_break_ends_and_a_slow_talker_never_needs_one() {
-        let speaker = Speaker { caller: Caller::player("Sam", Role::Guest), whisper: false };
+        let speaker = Caller::player("Sam", Role::Guest);
         let (mut inbox, start) = (Inbox::default(), Instant::now());
         let mut admit = |second| inbox.admit(&speaker, 3, start + Duration::from_secs(second));
         assert!([0, 10, 20].into_iter().all(|second| admit(second).is_ok()));
@@ -260,7 +271,7 @@ mod tests {
         let (mut inbox, start, mut turns) = (Inbox::default(), Instant::now(), 0);
         for second in 0..3600 {
             let now = start + Duration::from_secs(second);
-            inbox.push_danger(format!("hurt at {second}"));
+            inbox.push_danger(format!("hurt at {second}"), Role::Friend);
             if let Some(ticket) = inbox.next(&Halt::new(), now) {
                 assert_eq!(ticket.messages.last().unwrap().text, format!("hurt at {second}"));
                 inbox.finish(ticket.id, now);

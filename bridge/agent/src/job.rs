@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use echo_tools::{Caller, Role, State};
+use echo_tools::{Caller, Channel, Eraser, Origin, Role, State};
 use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 const KEY: &str = "job";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Plan {
@@ -34,15 +35,31 @@ pub(crate) struct Job {
     pub(crate) goal: String,
     pub(crate) plan: Option<Plan>,
     pub(crate) caller: Caller,
-    pub(crate) whisper: bool,
     /// The turn that is working on it. With none, it can be resumed.
     #[serde(skip)]
     turn: Option<u64>,
 }
 
 impl Job {
-    pub(crate) fn new(turn: Option<u64>, goal: String, plan: Option<Plan>, caller: Caller, whisper: bool) -> Self {
-        Self { version: VERSION, goal, plan, caller, whisper, turn }
+    pub(crate) fn new(turn: Option<u64>, goal: String, plan: Option<Plan>, caller: Caller) -> Self {
+        Self { version: VERSION, goal, plan, caller, turn }
+    }
+
+    /// An error never quotes the job, because it goes to the log.
+    fn parse(stored: &Value) -> Result<Self, String> {
+        if stored["version"].as_u64() > Some(VERSION.into()) {
+            return Err("A newer echo-loop stored it.".into());
+        }
+        let mut job = Self::deserialize(stored).map_err(|_| "It is damaged.")?;
+        // Version 1 knew only whether a player had whispered.
+        if job.version == 1 && (stored["whisper"] == true || job.caller.origin != Origin::Chat) {
+            job.caller.channel = Channel::Whisper;
+        }
+        Ok(Self { version: VERSION, ..job })
+    }
+
+    pub(crate) fn is_reached_by(&self, eraser: &Eraser) -> bool {
+        eraser.reaches(&self.caller.audience(), &(&self.goal, &self.plan))
     }
 }
 
@@ -66,19 +83,22 @@ impl Jobs {
     /// The job that the last run left, unless this run already has one.
     pub(crate) async fn restore(&self) -> Option<Job> {
         let _writing = self.writing.lock().await;
-        let stored =
-            self.state.load(KEY).await.inspect_err(|error| tracing::warn!("Could not read the last job: {error}"));
-        let job = serde_json::from_value::<Job>(stored.ok()??).ok().filter(|job| job.version == VERSION)?;
+        let stored = self.state.load(KEY).await.map_err(|error| error.message);
+        let job = stored.and_then(|stored| stored.as_ref().map(Job::parse).transpose());
+        let job = job.inspect_err(|problem| tracing::warn!("The last job cannot be resumed. {problem}")).ok()??;
         let mut current = self.current.lock();
         current.is_none().then(|| current.insert(job).clone())
     }
 
     /// An idle job that `caller` asked for, or any if they are an owner.
     pub(crate) fn resumable_by(&self, caller: &Caller) -> Option<Job> {
-        let may = |job: &Job| {
-            caller.role == Role::Owner || (caller.role == Role::Friend && job.caller.player == caller.player)
-        };
-        self.current().filter(|job| job.turn.is_none() && may(job))
+        let is_theirs = |job: &Job| caller.role == Role::Owner || caller.is(job.caller.player.as_deref());
+        let may_know = |job: &Job| caller.clone().on(Channel::Whisper).may_read(&job.caller.audience());
+        self.current().filter(|job| job.turn.is_none() && caller.role > Role::Guest && is_theirs(job) && may_know(job))
+    }
+
+    pub(crate) async fn erase(&self, eraser: &Eraser) {
+        self.change(|current| current.filter(|job| !job.is_reached_by(eraser))).await;
     }
 
     pub(crate) async fn checkpoint(&self, job: Job) {

@@ -24,3 +24,4 @@ pub use config::{AgentConfig, Limits};
 pub use job::Plan;
 pub use model::{Api, Model, ModelConfig, ToolCalls};
 pub use report::{AgentState, Happening, Outcome, Report, TurnEvent, TurnState};
+pub use shortcuts::Shortcut;

@@ -1,5 +1,6 @@
 //! What the agent tells the outside: how a turn goes, and how it ended.
 
+use echo_tools::Audience;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -44,6 +45,8 @@ impl Report {
 #[derive(Clone, Debug, Serialize)]
 pub struct TurnEvent {
     pub turn: u64,
+    #[serde(skip)]
+    pub audience: Audience,
     #[serde(flatten)]
     pub happening: Happening,
 }

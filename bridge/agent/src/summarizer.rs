@@ -28,22 +28,22 @@ impl Condenser {
         Self { core, failed: Mutex::default() }
     }
 
-    async fn ask(&self, text: &str) -> Result<String, ToolError> {
-        let (settings, budget) = (self.core.settings(), &self.core.budget);
+    async fn ask(&self, text: &str, payer: Role) -> Result<String, ToolError> {
+        let settings = self.core.settings();
         let model = settings.model.as_ref().ok_or_else(|| ToolError::failed("There is no model to summarise with."))?;
         if !model.wait().is_zero() {
             return Err(ToolError::new(ErrorKind::Busy, "The model's provider has asked for a pause."));
         }
-        budget.begin_call(Role::Friend).map_err(|_| ToolError::failed("Today's model budget is spent."))?;
+        let spent = |_| ToolError::denied("Today's model budget is spent.");
+        let charge = self.core.budget.begin_call(payer).map_err(spent)?;
         let entries = [Entry::User(text.into())];
         let body = model.body(&Prompt { system: include_str!("prompts/condense.txt"), tools: &[], entries: &entries });
         let patience = Duration::from_secs(settings.limits.turn_seconds);
         let reply = tokio::select! {
-            reply = model.complete(body, &|_| {}) => reply.map_err(|error| ToolError::failed(error.to_string()))?,
+            reply = model.complete(body, &charge, &|_| {}) => reply.map_err(|error| ToolError::failed(error.to_string()))?,
             () = tokio::time::sleep(patience) => return Err(ToolError::new(ErrorKind::TimedOut, "The model took too long.")),
             reason = self.core.closing.stopped() => return Err(reason),
         };
-        budget.add_tokens(Role::Friend, reply.tokens);
         let summary = without_thoughts(&reply.text);
         if summary.is_empty() || reply.stop != Stop::Finished {
             return Err(ToolError::failed("The model gave no whole summary."));
@@ -54,12 +54,16 @@ impl Condenser {
 
 #[async_trait]
 impl Summarizer for Condenser {
-    async fn summarize(&self, text: &str) -> Result<String, ToolError> {
+    async fn summarize(&self, text: &str, payer: Role) -> Result<String, ToolError> {
         let failed = *self.failed.lock();
         if failed.is_some_and(|(time, pause)| time.elapsed() < pause) {
             return Err(ToolError::new(ErrorKind::Busy, "Summaries are paused after a failure."));
         }
-        let summary = self.ask(text).await;
+        let summary = self.ask(text, payer).await;
+        // One payer's spent share is no reason to pause for the others.
+        if summary.as_ref().is_err_and(|error| error.kind == ErrorKind::Denied) {
+            return summary;
+        }
         let pause = failed.map_or(FIRST_PAUSE, |(_, pause)| (2 * pause).min(LONGEST_PAUSE));
         *self.failed.lock() = summary.is_err().then(|| (Instant::now(), pause));
         summary

@@ -14,7 +14,8 @@ const MAX_STEPS: usize = 20;
 
 pub(crate) fn all(agent: &Agent) -> Vec<Tool> {
     let plan = Spec::writing(UPDATE_PLAN, "Set or revise the plan of a long job. `done` counts its finished steps.")
-        .only(&[Surface::Model, Surface::Mcp]);
+        .only(&[Surface::Model, Surface::Mcp])
+        .harmless();
     let ask = Spec::writing(
         "ask_agent",
         "Hand a goal or a question, in plain words, to the bot's own agent loop, and wait for its answer. It uses the \
@@ -54,7 +55,7 @@ async fn update_plan(agent: Agent, call: Call, input: PlanInput) -> Result<Plan,
         if plan.is_finished() {
             jobs.release(None, false).await;
         } else {
-            jobs.checkpoint(Job::new(None, goal, Some(plan.clone()), call.caller().clone(), false)).await;
+            jobs.checkpoint(Job::new(None, goal, Some(plan.clone()), call.caller().clone())).await;
         }
     }
     Ok(plan)

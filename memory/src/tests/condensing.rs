@@ -16,7 +16,7 @@ struct Relay(mpsc::UnboundedSender<Asked>);
 
 #[async_trait]
 impl Summarizer for Relay {
-    async fn summarize(&self, text: &str) -> Result<String, ToolError> {
+    async fn summarize(&self, text: &str, _: echo_tools::Role) -> Result<String, ToolError> {
         let (answer, answered) = oneshot::channel();
         self.0.send((text.into(), answer)).unwrap();
         answered.await.unwrap()
@@ -28,7 +28,7 @@ async fn chatty(home: &Home) -> (Store, mpsc::UnboundedReceiver<Asked>) {
     let store = home.open_with(MemoryConfig { keep_episodes: 10, ..keyword_only() }).await;
     let (relay, asked) = mpsc::unbounded_channel();
     store.set_summarizer(Arc::new(Relay(relay)));
-    let whisper = Episode { private: true, ..said("Alex", "secret") };
+    let whisper = whispered("Alex", "secret");
     let episodes = [whisper].into_iter().chain((0..120).map(|line| said("Steve", &format!("line {line}"))));
     store.scope("w", "Echo").record(episodes.collect()).await.unwrap();
     (store, asked)

@@ -121,7 +121,14 @@ fn fact(text: impl Into<String>) -> Record {
 }
 
 fn said(player: &str, text: &str) -> Episode {
-    Episode { text: format!("{player}: {text}"), player: Some(player.into()), importance: 0.3, ..Episode::default() }
+    let audience = echo_tools::Audience { player: Some(player.into()), ..echo_tools::Audience::everyone() };
+    Episode { text: format!("{player}: {text}"), audience, importance: 0.3, ..Episode::default() }
+}
+
+fn whispered(player: &str, text: &str) -> Episode {
+    let mut episode = said(player, text);
+    episode.audience.reach = echo_tools::Reach::Private;
+    episode
 }
 
 fn place(name: &str, x: f64) -> Place {

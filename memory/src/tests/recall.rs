@@ -65,9 +65,9 @@ async fn whispers_and_other_worlds_stay_hidden() {
     let home = Home::new();
     let store = home.open().await;
     let scope = store.scope("one", "Echo");
-    let whisper = Episode { private: true, ..said("Steve", "the gold is under my bed") };
+    let whisper = whispered("Steve", "the gold is under my bed");
     scope.record(vec![whisper, said("Alex", "nice weather")]).await.unwrap();
-    store.scope("two", "Echo").learn("gold needs an iron pickaxe").await.unwrap();
+    store.scope("two", "Echo").learn(&Caller::event(), "gold needs an iron pickaxe").await.unwrap();
     store.import(vec![fact("gold is yellow")]).await;
     let seen = async |viewer: Caller| {
         let mut rows: Vec<_> =

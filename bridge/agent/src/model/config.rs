@@ -114,6 +114,11 @@ impl Default for ModelConfig {
 }
 
 impl ModelConfig {
+    /// The scheme, host and port of its URL, spelt one way.
+    pub fn origin(&self) -> Option<String> {
+        Some(Address::parse(self.url.as_deref()?).ok()?.origin())
+    }
+
     pub fn validate(&self) -> Result<(), String> {
         self.url.as_deref().map(Address::parse).transpose()?;
         if self.model.as_ref().is_some_and(|model| model.trim().is_empty()) {

@@ -96,10 +96,9 @@ fn choose(config: &ModelConfig, env: Env) -> Result<Option<(ModelConfig, Option<
     let usual_api = official.or(named.filter(|named| named.api == Api::Anthropic)).map(|provider| provider.api);
     let api = config.api.or(address.api).or(usual_api).unwrap_or_default();
 
-    // A provider's key goes only to that provider, or to a proxy on this machine.
-    let imitated = if api == Api::Anthropic { "ANTHROPIC" } else { "OPENAI" };
-    let proxied = PROVIDERS.iter().find(|provider| address.is_loopback() && provider.name == imitated);
-    let key = own_key.or_else(|| named.or(official).or(proxied)?.key(env));
+    // A provider's key goes only to that provider. A server that was found by its key needs no other.
+    let is_meant = config.url.is_some() || config.api_key_env.is_some();
+    let key = own_key.filter(|_| is_meant).or_else(|| named.or(official)?.key(env));
     if let Some(provider) = official.filter(|_| key.is_none()) {
         return Err(format!("{} needs a key. Set {}_API_KEY or ECHO_LOOP_API_KEY.", address.host(), provider.name));
     }
@@ -188,7 +187,21 @@ mod tests {
         assert_eq!(chosen(Some("https://other.invalid"), None, &keys).1, None);
         assert_eq!(chosen(Some("http://d.invalid"), None, &keys).1, None);
         assert_eq!(chosen(Some("d.invalid"), None, &keys).1.unwrap(), "d");
-        assert_eq!(chosen(Some("localhost:1"), None, &keys).1.unwrap(), "o");
+        assert_eq!(chosen(Some("localhost:1"), None, &keys).1, None);
+        assert_eq!(chosen(None, None, &[("ECHO_LOOP_API_KEY", "e"), ("OPENAI_API_KEY", "o")]).1.unwrap(), "o");
         assert_eq!(chosen(Some("https://other.invalid"), None, &[("ECHO_LOOP_API_KEY", "e")]).1.unwrap(), "e");
+    }
+
+    #[test]
+    fn no_key_goes_to_a_public_host_in_the_clear() {
+        let model = |url: &str, key: Option<&str>| {
+            let config = ModelConfig { url: Some(url.into()), model: Some("m".into()), ..ModelConfig::default() };
+            Model::new(config, key.map(Into::into))
+        };
+        for url in ["http://models.example/v1", "models.example:8080", "192.0.2.1:8080"] {
+            assert!(model(url, Some("k")).unwrap_err().contains("unencrypted"), "{url}");
+            assert!(model(url, None).is_ok());
+        }
+        assert!(["models.example", "192.168.1.5:8080", "box:8080"].iter().all(|url| model(url, Some("k")).is_ok()));
     }
 }

@@ -24,6 +24,7 @@ use std::{
 
 use bytes::Bytes;
 pub use config::{Api, ModelConfig, ToolCalls};
+use echo_tools::is_public_host;
 pub(crate) use error::{Fault, ModelError};
 use futures::{Stream, TryStreamExt};
 use parking_lot::Mutex;
@@ -33,6 +34,7 @@ use tokio::sync::OnceCell;
 pub(crate) use transcript::{Delta, Entry, Prompt, Reply, Stop, ToolCall, ToolResult};
 
 use self::{config::Address, stream::OnDelta};
+use crate::budget::Charge;
 
 /// A rough measure, for where the server gives none.
 pub(crate) const BYTES_PER_TOKEN: usize = 4;
@@ -143,19 +145,36 @@ impl Model {
         body.to_string().into()
     }
 
-    /// One try. The caller counts it, and decides whether to make another.
-    pub(crate) async fn complete(&self, body: Bytes, on_delta: OnDelta<'_>) -> Result<Reply, ModelError> {
-        let (server, sent) = (&self.server, body.len());
-        let attempt = async {
-            let response = server.request(Method::POST, server.api.path(), Some(body)).await?;
-            stream::read(server.api, chunks(response), on_delta).await
-        };
-        let mut reply = attempt.await.map_err(|error| server.without_key(error))?;
-        if reply.tokens == 0 {
-            reply.tokens = ((sent + reply.raw.to_string().len()) / BYTES_PER_TOKEN) as u64;
-        }
+    /// One try. `charge` follows its cost, so that a call that breaks or is abandoned is paid for too.
+    pub(crate) async fn complete(
+        &self,
+        body: Bytes,
+        charge: &Charge,
+        on_delta: OnDelta<'_>,
+    ) -> Result<Reply, ModelError> {
+        let server = &self.server;
+        let sent = tokens_in(body.len());
+        charge.set_tokens(sent);
+        let response = server.request(Method::POST, server.api.path(), Some(body)).await.inspect_err(|error| {
+            // A server that refuses a request, or cannot be reached, bills nothing.
+            if error.fault != Fault::Silent {
+                charge.set_tokens(0);
+            }
+        })?;
+        let mut received = 0;
+        let metered = chunks(response).inspect_ok(|chunk| {
+            received += chunk.len();
+            // Most of a stream is its framing, and no reply is longer than its limit.
+            charge.set_tokens(sent + tokens_in(received).min(server.config.max_output_tokens.into()));
+        });
+        let reply = stream::read(server.api, metered, on_delta).await.map_err(|error| server.without_key(error))?;
+        charge.set_tokens(if reply.tokens > 0 { reply.tokens } else { sent + tokens_in(reply.raw.to_string().len()) });
         Ok(reply)
     }
+}
+
+pub(crate) fn tokens_in(bytes: usize) -> u64 {
+    (bytes / BYTES_PER_TOKEN) as u64
 }
 
 impl fmt::Display for Model {
@@ -178,6 +197,13 @@ impl Server {
         if key.as_ref().is_some_and(|key| !key.chars().all(|c| c.is_ascii_graphic())) {
             return Err("The model's API key holds a space or an unusual character. Copy it again.".into());
         }
+        if key.is_some() && !address.is_secure() && is_public_host(address.host()) {
+            return Err(format!(
+                "The API key would cross the internet unencrypted to {}. Use https://, or the server's address on \
+                 your own network.",
+                address.origin()
+            ));
+        }
         let api = config.api.or(address.api).unwrap_or_default();
         Ok(Self { config, api, address, key, http: OnceCell::new(), base: 0.into(), not_before: None.into() })
     }
@@ -190,7 +216,8 @@ impl Server {
                 .redirect(reqwest::redirect::Policy::none())
                 .connect_timeout(Duration::from_secs(10))
                 .read_timeout(Duration::from_secs(self.config.silence_seconds));
-            if self.address.is_loopback() {
+            // A proxy could read a key in a plain request.
+            if self.address.is_loopback() || (self.key.is_some() && !self.address.is_secure()) {
                 builder = builder.no_proxy();
             }
             if !self.address.is_secure() {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use echo_tools::{Effect, Role, Surface, ToolError};
+use echo_tools::{Effect, Role, Spec, Surface, ToolError};
 use futures::future::{join, join_all};
 use serde_json::Value;
 
@@ -10,10 +10,6 @@ use super::{Context, Ending, Turn};
 use crate::{Happening, Plan, job::Job, model::ToolCall, text::clip, tools::UPDATE_PLAN};
 
 const MAX_CALLS: usize = 32;
-/// It occupies another bot's body, so it runs beside everything else in the reply.
-pub(super) const DELEGATE: &str = "delegate";
-/// These change nothing in the world, so plan mode allows them and they make no job.
-const HARMLESS: [&str; 3] = [UPDATE_PLAN, "say", "stop"];
 /// How long another turn's action waits for a turn that is answering danger.
 const DANGER_PRECEDENCE: Duration = Duration::from_secs(10);
 
@@ -21,8 +17,10 @@ const DANGER_PRECEDENCE: Duration = Duration::from_secs(10);
 pub(super) struct Slot {
     pub(super) call: ToolCall,
     /// `None` for a tool that does not exist.
-    pub(super) effect: Option<Effect>,
+    pub(super) spec: Option<Spec>,
     pub(super) fate: Fate,
+    /// The lowest role whose words its result holds.
+    pub(super) quoted: Role,
 }
 
 pub(super) enum Fate {
@@ -33,17 +31,21 @@ pub(super) enum Fate {
 }
 
 impl Slot {
+    pub(super) fn is(&self, holds: impl FnOnce(&Spec) -> bool) -> bool {
+        self.spec.as_ref().is_some_and(holds)
+    }
+
     fn is_reading(&self) -> bool {
-        self.effect.is_none_or(|effect| effect == Effect::Read)
+        !self.is(|spec| spec.effect != Effect::Read)
     }
 
     pub(super) fn acts(&self) -> bool {
-        !self.is_reading() && !HARMLESS.contains(&self.call.name.as_str())
+        self.is(|spec| spec.effect != Effect::Read && !spec.harmless)
     }
 
     /// Whether it needs a body, this bot's or a teammate's.
     pub(super) fn is_work(&self) -> bool {
-        self.effect == Some(Effect::Body) || self.call.name == DELEGATE
+        self.is(|spec| spec.effect == Effect::Body || spec.uses_teammate)
     }
 
     pub(super) fn error(&self) -> Option<&ToolError> {
@@ -68,11 +70,11 @@ impl Turn {
         if slots.iter().any(|slot| slot.is_work() && matches!(slot.fate, Fate::Pending)) && self.may_act() {
             self.checkpoint().await;
         }
-        let (delegations, own) = slots.iter_mut().partition::<Vec<_>, _>(|slot| slot.call.name == DELEGATE);
+        let (delegations, own) = slots.iter_mut().partition::<Vec<_>, _>(|slot| slot.is(|spec| spec.uses_teammate));
         join(join_all(delegations.into_iter().map(|slot| self.run_slot(slot))), self.run_in_order(own)).await;
 
         slots.iter().for_each(|slot| self.note_work(slot));
-        self.halt.check().map_err(|reason| Ending::Stopped(reason.message))?;
+        self.halt.check().map_err(Ending::Stopped)?;
         if let Some(reason) = self.displacement(&slots, cursor) {
             return Err(Ending::Displaced(reason));
         }
@@ -81,16 +83,7 @@ impl Turn {
         Ok(())
     }
 
-    fn slot(&self, index: usize, mut call: ToolCall) -> Slot {
-        // What is said in answer to a whisper stays a whisper.
-        if let Ok(arguments) = &mut call.arguments
-            && call.name == "say"
-            && self.speaker.whisper
-            && arguments["to"].is_null()
-            && !arguments["message"].as_str().is_some_and(|message| message.starts_with('/'))
-        {
-            arguments["to"] = self.speaker.caller.name().into();
-        }
+    fn slot(&self, index: usize, call: ToolCall) -> Slot {
         let fate = match &call.arguments {
             _ if index >= MAX_CALLS => {
                 Fate::Skipped(format!("A reply may hold {MAX_CALLS} calls. Use run_script for more."))
@@ -98,7 +91,8 @@ impl Turn {
             Err(problem) => Fate::Skipped(problem.clone()),
             Ok(_) => Fate::Pending,
         };
-        Slot { effect: self.core.registry.get(&call.name, Surface::Model).map(|tool| tool.spec.effect), call, fate }
+        let spec = self.core.registry.get(&call.name, Surface::Model).map(|tool| tool.spec.clone());
+        Slot { spec, call, fate, quoted: Role::Owner }
     }
 
     async fn run_in_order(&self, mut slots: Vec<&mut Slot>) {
@@ -125,7 +119,7 @@ impl Turn {
         if let Some(task) = &self.task {
             task.call.progress(format!("{}: {name}", self.core.name), self.meter.steps, None);
         }
-        let result = if slot.acts() && !self.may_act() && self.speaker.caller.role > Role::Guest {
+        let result = if slot.acts() && !self.may_act() && self.caller.role > Role::Guest {
             Err(ToolError::denied("Plan mode is on. Call update_plan, which asks an owner to approve the plan."))
         } else {
             if slot.is_work() && !self.is_danger && self.task.is_none() {
@@ -133,7 +127,10 @@ impl Turn {
                 let safe = async { _ = in_danger.wait_for(|in_danger| !in_danger).await };
                 let _ = self.unless_stopped(tokio::time::timeout(DANGER_PRECEDENCE, safe)).await;
             }
-            self.core.registry.call(name, arguments.clone(), self.call()).await
+            let call = self.call();
+            let result = self.core.registry.call(name, arguments.clone(), call.clone()).await;
+            slot.quoted = call.lowest_quoted();
+            result
         };
         let output = result.as_ref().map_or_else(ToolError::to_string, Value::to_string);
         self.emit(Happening::ToolResult { name: name.clone(), ok: result.is_ok(), output: clip(&output, 4000) });
@@ -151,7 +148,7 @@ impl Turn {
             self.work.approved = None;
             let act = format!("follow this plan: {}", plan.describe());
             tokio::select! {
-                answer = self.core.approver.approve(&self.speaker.caller, &act) => answer?,
+                answer = self.core.approver.approve(&self.caller, &act) => answer?,
                 reason = self.halt.stopped() => return Err(reason),
             }
             self.work.approved = Some(plan.steps.clone());
@@ -162,9 +159,10 @@ impl Turn {
     }
 
     pub(super) async fn checkpoint(&self) {
-        let (caller, plan) = (self.speaker.caller.clone(), self.work.plan.clone());
-        if !self.is_danger && !self.is_fresh() && caller.role > Role::Guest {
-            self.core.jobs.checkpoint(Job::new(Some(self.id), self.goal(), plan, caller, self.speaker.whisper)).await;
+        let job = Job::new(Some(self.id), self.goal(), self.work.plan.clone(), self.caller.clone());
+        let is_erased = self.core.inbox.lock().erased_during(self.id).iter().any(|eraser| job.is_reached_by(eraser));
+        if !self.is_danger && !self.is_fresh() && self.caller.role > Role::Guest && !is_erased {
+            self.core.jobs.checkpoint(job).await;
         }
     }
 }

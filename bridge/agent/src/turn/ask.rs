@@ -7,7 +7,7 @@ use bytes::Bytes;
 use super::{Context, Ending, Limit, Turn};
 use crate::{
     Happening, Model,
-    model::{BYTES_PER_TOKEN, Delta, Fault, LONGEST_WAIT, Reply},
+    model::{Delta, Fault, LONGEST_WAIT, Reply, tokens_in},
 };
 
 impl Turn {
@@ -50,41 +50,33 @@ impl Turn {
 
     /// One counted try.
     pub(super) async fn attempt(&mut self, model: &Model, body: Bytes) -> Result<Reply, Ending> {
-        let (limits, role) = (&self.settings.limits, self.speaker.caller.role);
-        let estimate = (body.len() / BYTES_PER_TOKEN) as u64;
+        let limits = &self.settings.limits;
+        let estimate = tokens_in(body.len());
         if self.meter.steps >= limits.steps {
             return Err(Limit::Steps(limits.steps).into());
         } else if self.meter.steps > 0 && self.meter.tokens.saturating_add(estimate) > limits.turn_tokens {
             return Err(Limit::Tokens(limits.turn_tokens).into());
         }
         self.on_the_clock(wait_for_server(model)).await?;
-        self.core.budget.begin_call(role).map_err(Limit::Budget)?;
+        let charge = self.core.budget.begin_call(self.payer).map_err(Limit::Budget)?;
         self.meter.steps += 1;
         self.spend(0);
         self.emit(Happening::Step { step: self.meter.steps });
 
-        let (core, id) = (self.core.clone(), self.id);
+        let (core, id, audience) = (self.core.clone(), self.id, self.caller.audience());
         let on_delta = move |delta: Delta| match delta {
             Delta::Text("") | Delta::Reasoning("") => {}
-            Delta::Text(delta) => core.emit(id, Happening::Text { delta: delta.into() }),
-            Delta::Reasoning(delta) => core.emit(id, Happening::Reasoning { delta: delta.into() }),
+            Delta::Text(delta) => core.emit(id, audience.clone(), Happening::Text { delta: delta.into() }),
+            Delta::Reasoning(delta) => core.emit(id, audience.clone(), Happening::Reasoning { delta: delta.into() }),
         };
-        let outcome = self.on_the_clock(model.complete(body, &on_delta)).await;
-        // A call that was abandoned halfway is billed all the same.
-        self.spend(match &outcome {
-            Ok(Ok(reply)) => reply.tokens,
-            Ok(Err(error)) if !matches!(error.fault, Fault::Silent | Fault::Garbled) => 0,
-            _ => estimate,
-        });
+        let outcome = self.on_the_clock(model.complete(body, &charge, &on_delta)).await;
+        self.spend(charge.tokens());
         outcome?.map_err(Ending::Model)
     }
 
     fn spend(&mut self, tokens: u64) {
         self.meter.tokens = self.meter.tokens.saturating_add(tokens);
         self.core.inbox.lock().meter(self.id, self.meter.steps, self.meter.tokens);
-        if tokens > 0 {
-            self.core.budget.add_tokens(self.speaker.caller.role, tokens);
-        }
     }
 
     fn time_left(&self) -> Duration {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use echo_tools::{Origin, Recalled, Role, Surface};
+use echo_tools::{Channel, Identity, Origin, Recalled, Surface};
 
 use super::{Context, Ending, Turn};
 use crate::{
@@ -39,7 +39,7 @@ impl Turn {
         let room = FIRST_REQUEST.saturating_sub(context.least_size(model) + HEADINGS).clamp(*ROOM.start(), *ROOM.end());
 
         let talk = self.core.talk.lock();
-        let recent = |room| if self.is_fresh() { Vec::new() } else { talk.recent(&self.speaker, room) };
+        let recent = |room| if self.is_fresh() { Vec::new() } else { talk.recent(&self.caller, room) };
         let size = |lines: &[String]| lines.iter().map(|line| cost(line)).sum::<usize>();
         let memories = fitting(&recalled, room - size(&recent(room / 2)));
         let mut lines = recent(room - size(&memories));
@@ -65,10 +65,11 @@ impl Turn {
     }
 
     async fn recall(&self) -> Vec<Recalled> {
-        let (query, mut viewer) = (clip(&self.goal(), 1000), self.speaker.caller.clone());
-        // An owner may read everyone's whispers, but they must not drift into a public answer.
-        if !self.speaker.is_private() {
-            viewer.role = viewer.role.min(Role::Friend);
+        let query = clip(&self.goal(), 1000);
+        let mut viewer = self.caller.clone();
+        // An owner may ask for other players' whispers, but none drifts into a turn unasked.
+        if viewer.identity == Identity::Proved {
+            viewer.identity = Identity::Unproved;
         }
         match tokio::time::timeout(RECALL_PATIENCE, self.core.memory.recall(&viewer, &query, RECALLED)).await {
             Ok(Ok(recalled)) => return recalled,
@@ -80,14 +81,14 @@ impl Turn {
 
     /// A message, with who sent it and how.
     pub(super) fn attributed(&self, text: &str) -> String {
-        let (name, role) = (self.speaker.caller.name(), self.speaker.caller.role);
-        let how = match self.speaker.caller.origin {
+        let (name, role) = (self.caller.name(), self.caller.role);
+        let how = match self.caller.origin {
             _ if self.is_danger => {
                 return format!("Danger: {text} Act if your reflexes are not enough, and tell the players.");
             }
             _ if self.is_fresh() => "asks through a teammate, who needs a short true report",
-            _ if self.speaker.whisper => "whispers to you",
             Origin::Console | Origin::Mcp => "writes from outside the game",
+            _ if self.caller.channel == Channel::Whisper => "whispers to you",
             Origin::Chat | Origin::Event => "says to you",
         };
         format!("{name} ({role}) {how}: {}", quoted(text))
@@ -100,7 +101,7 @@ impl Turn {
     }
 
     pub(super) fn observation(&self) -> String {
-        observe::describe(&self.core.world.snapshot(), self.core.registry.body().job(), self.speaker.caller.name())
+        observe::describe(&self.core.world.snapshot(), self.core.registry.body().job(), self.caller.name())
     }
 
     pub(super) fn changes(&self) -> Option<String> {

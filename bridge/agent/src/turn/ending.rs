@@ -1,18 +1,20 @@
 //! The ways in which a turn ends without an answer, and the line that each gets.
 
+use echo_tools::{Language, ToolError};
+
 use crate::{
     Outcome,
     budget::Exhausted,
     model::{Fault, ModelError},
-    text::{Language, one_line},
+    text::one_line,
 };
 
 #[derive(Debug)]
 pub(super) enum Ending {
     /// By `interrupt`, which its caller acknowledges.
-    Stopped(String),
+    Stopped(ToolError),
     /// Someone else took or stopped the body.
-    Displaced(String),
+    Displaced(ToolError),
     Limit(Limit),
     Model(ModelError),
     NoModel,
@@ -48,7 +50,7 @@ impl Ending {
 
     pub(super) fn line(&self, language: Language) -> String {
         match self {
-            Self::Stopped(reason) | Self::Displaced(reason) => one_line(reason, 300),
+            Self::Stopped(reason) | Self::Displaced(reason) => one_line(&reason.word(language), 300),
             Self::Limit(limit) => limit.line(language),
             Self::Model(error) => error.to_string(),
             Self::NoModel => language

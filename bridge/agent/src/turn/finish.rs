@@ -1,6 +1,6 @@
 //! The end of a turn: say the answer, release the job and remember what happened.
 
-use echo_tools::{Episode, Surface};
+use echo_tools::{Caller, Channel, Episode, Role, StopReason, Surface};
 
 use super::{Ending, Turn};
 use crate::{Outcome, Report, shortcuts::Script, text::one_line};
@@ -19,13 +19,13 @@ impl Turn {
         let offer = if answer.is_ok() { self.offer_script() } else { None };
         if self.task.is_none() {
             self.speak(&answer, &text);
-            offer.iter().for_each(|offer| self.core.say(&self.speaker, offer));
+            offer.iter().for_each(|offer| self.core.say(&self.listener(), offer));
         }
         if answer.is_ok() && text.is_empty() {
             text = self.work.said.clone().unwrap_or_default();
         }
-        if !self.is_fresh() && !text.is_empty() {
-            self.core.talk.lock().answered(&self.speaker, &text);
+        if !self.is_fresh() && !text.is_empty() && self.may_keep_talk() {
+            self.core.talk.lock().answered(&self.caller, &text);
         }
         let (steps, tokens) = (self.meter.steps, self.meter.tokens);
         tracing::info!(?outcome, steps, tokens, "The turn ended.");
@@ -36,12 +36,18 @@ impl Turn {
         report
     }
 
+    /// The speaker as they are, on the channel that the turn has come to need.
+    fn listener(&self) -> Caller {
+        self.speaker.clone().on(self.caller.channel)
+    }
+
     fn speak(&self, answer: &Result<String, Ending>, text: &str) {
-        let (core, speaker) = (&self.core, &self.speaker);
+        let (core, speaker) = (&self.core, &self.listener());
+        let is_own_doing = |reason: Option<&StopReason>| matches!(reason, Some(StopReason::Displaced { by, .. } | StopReason::Stopped { by }) if by == speaker.name());
         match answer {
             Err(Ending::Stopped(_)) => {}
             // Whoever gave the new order knows that it replaced their last.
-            Err(Ending::Displaced(reason)) if self.is_danger || reason.contains(speaker.caller.name()) => {}
+            Err(Ending::Displaced(reason)) if self.is_danger || is_own_doing(reason.stop_reason()) => {}
             Err(ending) if ending.is_lasting() || self.is_danger => core.say_once(speaker, text),
             Ok(_) if self.work.said.as_deref().is_some_and(|said| said.trim() == text) => {}
             _ => core.say(speaker, text),
@@ -49,10 +55,11 @@ impl Turn {
     }
 
     fn offer_script(&mut self) -> Option<String> {
-        let caller = self.speaker.caller.clone();
+        let caller = self.caller.clone();
         let may_save =
             self.core.registry.get("save_skill", Surface::Model).is_some_and(|tool| caller.role >= tool.spec.role);
-        let code = self.work.script.take().filter(|_| may_save && !self.is_danger && !self.is_fresh())?;
+        let may_offer = may_save && !self.is_danger && !self.is_fresh() && self.may_keep_record();
+        let code = self.work.script.take().filter(|_| may_offer)?;
         *self.core.script.lock() = Some(Script { code, goal: self.goal(), caller });
         let name = &self.core.name;
         Some(self.language.pick(
@@ -64,11 +71,15 @@ impl Turn {
     /// Stores the episode and any lesson, beside the next turn.
     fn remember(&mut self, report: &Report) {
         let has_worked = !self.work.tools.is_empty();
-        if !has_worked && (report.outcome != Outcome::Answered || self.is_danger) {
+        let is_worth_keeping = has_worked || (report.outcome == Outcome::Answered && !self.is_danger);
+        if !is_worth_keeping || !self.may_keep_record() {
             return;
         }
-        let (goal, private) = (one_line(&self.goal(), 1000), self.speaker.whisper);
-        let mut text = if self.is_danger { goal } else { format!("{} said: \"{goal}\"", self.speaker.caller.name()) };
+        let goal = one_line(&self.goal(), 1000);
+        // Talk from outside the game is as private as a whisper.
+        let caller =
+            if self.caller.channel.is_aloud() { self.caller.clone() } else { self.caller.clone().on(Channel::Whisper) };
+        let mut text = if self.is_danger { goal } else { format!("{} said: \"{goal}\"", self.caller.name()) };
         if has_worked {
             let changes = report.changes.as_ref().map(|changes| format!(" ({changes})")).unwrap_or_default();
             text += &format!(" I used {}{changes}.", self.work.tools.join(", "));
@@ -79,8 +90,8 @@ impl Turn {
         let now = self.core.world.snapshot().ok();
         let episode = Episode {
             text,
-            player: self.speaker.caller.player.clone(),
-            private: self.speaker.is_private(),
+            audience: caller.audience(),
+            role: Some(caller.role),
             position: now.as_ref().map(|now| now.me.position),
             present: now.into_iter().flat_map(|now| now.entities).filter_map(|entity| entity.username).collect(),
             importance: if self.is_danger {
@@ -91,12 +102,12 @@ impl Turn {
                 0.3
             },
         };
-        // Lessons are everyone's, so none is drawn from a whisper.
-        let (memory, lesson) = (self.core.memory.clone(), self.reflection.lesson.take().filter(|_| !private));
+        let lesson = self.reflection.lesson.take().filter(|_| caller.role > Role::Guest);
+        let memory = self.core.memory.clone();
         self.core.tasks.spawn(async move {
             let mut stored = memory.record(vec![episode]).await;
             if let Some(lesson) = lesson {
-                stored = stored.and(memory.learn(&lesson).await);
+                stored = stored.and(memory.learn(&caller, &lesson).await);
             }
             if let Err(error) = stored {
                 tracing::warn!("Could not remember a turn: {error}");

@@ -13,7 +13,7 @@ mod results;
 
 use std::{sync::Arc, time::Duration};
 
-use echo_tools::{Call, Halt, Snapshot, Surface};
+use echo_tools::{Call, Caller, Channel, Halt, Identity, Language, Role, Snapshot, Surface};
 use serde_json::json;
 use tokio::sync::oneshot;
 use tracing::Instrument;
@@ -25,15 +25,15 @@ use self::{
     reflect::Reflection,
 };
 use crate::{
-    Happening, Model, Plan, Report,
+    Happening, Model, Plan, Report, Shortcut,
     agent::{Core, Settings},
-    inbox::{Speaker, Task, Ticket, Waiting},
+    inbox::{Task, Ticket, Waiting},
+    job::Job,
     model::{
         Reply, Stop,
         text_calls::{self, Written},
     },
-    shortcuts::{self, Shortcut},
-    text::{Language, one_line},
+    text::one_line,
 };
 
 pub(crate) struct Turn {
@@ -41,7 +41,12 @@ pub(crate) struct Turn {
     settings: Arc<Settings>,
     id: u64,
     halt: Halt,
-    speaker: Speaker,
+    /// Whose messages join it.
+    speaker: Caller,
+    /// Whose rights it has and who hears it: the speaker, until it takes up the words of someone with fewer rights.
+    caller: Caller,
+    payer: Role,
+    shortcut: Option<Shortcut>,
     task: Option<Task>,
     is_danger: bool,
     language: Language,
@@ -83,6 +88,8 @@ impl Turn {
     pub(crate) fn new(core: Arc<Core>, ticket: Ticket) -> Self {
         let is_danger = ticket.is_danger();
         let Ticket { id, halt, speaker, messages, task } = ticket;
+        let payer = messages.iter().map(|waiting| waiting.payer).min().unwrap_or(speaker.role);
+        let shortcut = if let [only] = messages.as_slice() { only.shortcut.clone() } else { None };
         let (asked, askers): (Vec<_>, _) =
             messages.into_iter().map(|Waiting { text, reply, .. }| (text, reply)).unzip();
         let settings = core.settings();
@@ -98,7 +105,10 @@ impl Turn {
             settings,
             id,
             halt,
+            caller: speaker.clone(),
             speaker,
+            payer,
+            shortcut,
             task,
             is_danger,
             asked,
@@ -109,26 +119,25 @@ impl Turn {
     /// The report, and everyone who waits for it.
     pub(crate) async fn run(mut self) -> (Report, Vec<oneshot::Sender<Report>>) {
         // Players' words stay out of the log.
-        let span = tracing::info_span!("turn", id = self.id, bot = %self.core.name, role = %self.speaker.caller.role);
-        self.emit(Happening::Started { by: self.speaker.caller.name().into(), goal: self.goal() });
+        let span = tracing::info_span!("turn", id = self.id, bot = %self.core.name, role = %self.caller.role);
+        self.emit(Happening::Started { by: self.caller.name().into(), goal: self.goal() });
         let answer = self.answer().instrument(span.clone()).await;
         let report = self.finish(answer).instrument(span).await;
         (report, self.askers)
     }
 
     async fn answer(&mut self) -> Result<String, Ending> {
-        let shortcut = if let [only] = self.asked.as_slice() { shortcuts::parse(only, &self.core.name) } else { None };
         let mut resumed = None;
-        match shortcut {
+        match &self.shortcut {
             Some(Shortcut::KeepAs(name)) if let Some(answer) = self.keep_script(name).await => return Ok(answer),
-            Some(Shortcut::Resume) => resumed = self.core.jobs.resumable_by(&self.speaker.caller),
+            Some(Shortcut::Resume) => resumed = self.core.jobs.resumable_by(&self.caller),
             _ => {}
         }
         let own_model = self.task.as_ref().and_then(|task| task.model.as_ref());
         let model = own_model.or(self.settings.model.as_ref()).cloned().ok_or(Ending::NoModel)?;
         let is_resumed = resumed.is_some();
         if let Some(job) = resumed {
-            (self.asked, self.work.plan) = (vec![job.goal], job.plan);
+            self.take_up(job);
             self.checkpoint().await;
         }
         let mut context = self.brief(&model, is_resumed).await?;
@@ -137,6 +146,29 @@ impl Turn {
                 return Ok(answer);
             }
         }
+    }
+
+    /// A resumed job keeps the rights and the privacy of whoever worded it.
+    fn take_up(&mut self, job: Job) {
+        self.caller.role = self.caller.role.min(job.caller.role);
+        if self.caller.channel.is_aloud() && !self.caller.may_read(&job.caller.audience_of_talk()) {
+            self.caller.channel = Channel::Whisper;
+        }
+        self.asked = vec![job.goal];
+        self.work.plan = job.plan;
+    }
+
+    /// Gives up every right that the author of words now in the context lacks. True if there were any.
+    fn heed_author(&mut self, author: Role) -> bool {
+        if author >= self.caller.role {
+            return false;
+        }
+        self.caller.role = author;
+        self.caller.identity = Identity::Doubted;
+        if let Some(task) = &self.task {
+            task.call.quotes(author);
+        }
+        true
     }
 
     /// One model call and what follows from it. Gives the answer once there is one.
@@ -217,21 +249,24 @@ impl Turn {
 
     /// Saves the script that this speaker was offered. `None` if there is none.
     async fn keep_script(&self, name: &str) -> Option<String> {
-        let script = self.core.script.lock().clone().filter(|script| script.caller == self.speaker.caller)?;
+        let is_theirs = |author: &Caller| author.player == self.caller.player && author.role == self.caller.role;
+        let script = self.core.script.lock().clone().filter(|script| is_theirs(&script.caller))?;
+        // The skill is as private as the request that it was written for.
+        let call = Call::new(script.caller, Surface::Model).with_halt(&self.halt);
         let name = name.trim().replace([' ', '-'], "_");
         let arguments = json!({ "name": name, "description": one_line(&script.goal, 200), "code": script.code });
-        Some(match self.core.registry.call("save_skill", arguments, self.call()).await {
+        Some(match self.core.registry.call("save_skill", arguments, call).await {
             Ok(_) => {
                 *self.core.script.lock() = None;
                 self.language.pick(format!("Kept as the skill {name}."), format!("已保存为技能 {name}。"))
             }
-            Err(error) => error.message,
+            Err(error) => error.word(self.language),
         })
     }
 
-    /// A call with the speaker's rights. It is not nested in a task's, whose lease may be on another bot.
+    /// A call with the turn's rights. It is not nested in a task's, whose lease may be on another bot.
     fn call(&self) -> Call {
-        Call::new(self.speaker.caller.clone(), Surface::Model).with_halt(&self.halt)
+        Call::new(self.caller.clone(), Surface::Model).with_halt(&self.halt).with_request(&self.asked.join("\n"))
     }
 
     fn goal(&self) -> String {
@@ -243,20 +278,30 @@ impl Turn {
     }
 
     fn remember_heard(&self, text: &str) {
-        if !self.is_fresh() && !self.is_danger {
-            self.core.talk.lock().heard(&self.speaker, text);
+        if !self.is_fresh() && !self.is_danger && self.may_keep_talk() {
+            self.core.talk.lock().heard(&self.caller, text);
         }
     }
 
+    /// False once something has been erased during the turn, which may have been in its context.
+    fn may_keep_record(&self) -> bool {
+        self.core.inbox.lock().erased_during(self.id).is_empty()
+    }
+
+    /// Talk that another's words have steered is no part of the speaker's own conversation.
+    fn may_keep_talk(&self) -> bool {
+        self.may_keep_record() && self.caller.identity == self.speaker.identity
+    }
+
     fn emit(&self, happening: Happening) {
-        self.core.emit(self.id, happening);
+        self.core.emit(self.id, self.caller.audience(), happening);
     }
 
     /// Runs `work` unless the turn is stopped first.
     async fn unless_stopped<T>(&self, work: impl Future<Output = T>) -> Result<T, Ending> {
         tokio::select! {
             biased;
-            reason = self.halt.stopped() => Err(Ending::Stopped(reason.message)),
+            reason = self.halt.stopped() => Err(Ending::Stopped(reason)),
             done = work => Ok(done),
         }
     }

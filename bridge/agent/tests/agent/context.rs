@@ -2,7 +2,7 @@
 
 use echo_agent::{AgentConfig, Api, Happening, Limits, ModelConfig, Outcome, ToolCalls};
 use echo_tests::model::Reply;
-use echo_tools::{ErrorKind, ItemStack, NoInput, Recalled, Spec, Surface, Tool};
+use echo_tools::{Audience, ErrorKind, ItemStack, NoInput, Recalled, Role, Spec, Surface, Tool};
 use serde_json::json;
 
 use crate::rig::{Options, Rig, call, guest};
@@ -28,7 +28,7 @@ async fn a_turn_opens_with_the_world_notes_memories_and_skills() {
     let rig = Rig::with(Options { config, ..Options::default() }, []).await;
     *rig.around.memories.lock() =
         vec![memory("facts", "Sam likes birch", Some("Sam")), memory("skills", "tower(height)", None)];
-    rig.agent.note("You spawned at (0, 64, 0).");
+    rig.agent.note("You spawned at (0, 64, 0).", Audience::everyone());
     rig.ask("build").await;
     rig.tell(guest("Kim"), "build").await;
     let requests = rig.model.requests();
@@ -51,7 +51,7 @@ async fn talk_and_memories_never_push_the_first_request_past_16000_bytes() {
         let stack = |slot| ItemStack { id: 1, name: format!("polished_blackstone_{slot}"), count: 64, slot };
         rig.around.snapshot.lock().inventory = (9..45).map(stack).collect();
         *rig.around.memories.lock() = vec![memory("facts", &"\"记\" ".repeat(200), None); 8];
-        (0..100).for_each(|_| rig.agent.note("\"记\" ".repeat(200)));
+        (0..100).for_each(|_| rig.agent.note(&"\"记\" ".repeat(200), Audience::everyone()));
         rig.ask("hello").await;
         let request = rig.model.wait_for(1).await;
         assert!((15_000..16_000).contains(&request.bytes), "{api}: {}", request.bytes);
@@ -114,9 +114,9 @@ async fn a_context_that_the_server_finds_too_long_is_compacted() {
 async fn a_429_while_condensing_memories_gives_no_summary_and_backs_off() {
     let rig = Rig::new([Reply::text("<think>hm</think>Sam built a hut."), Reply::status(429, "Slow down")]).await;
     let summarizer = rig.agent.summarizer();
-    assert_eq!(summarizer.summarize("old episodes").await.unwrap(), "Sam built a hut.");
-    assert_eq!(summarizer.summarize("old episodes").await.unwrap_err().kind, ErrorKind::Failed);
-    assert_eq!(summarizer.summarize("old episodes").await.unwrap_err().kind, ErrorKind::Busy);
+    assert_eq!(summarizer.summarize("old episodes", Role::Friend).await.unwrap(), "Sam built a hut.");
+    assert_eq!(summarizer.summarize("old episodes", Role::Friend).await.unwrap_err().kind, ErrorKind::Failed);
+    assert_eq!(summarizer.summarize("old episodes", Role::Friend).await.unwrap_err().kind, ErrorKind::Busy);
     assert_eq!((rig.model.requests().len(), rig.agent.state().budget.calls), (2, 2));
 }
 

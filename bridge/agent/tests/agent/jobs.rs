@@ -69,11 +69,12 @@ async fn a_job_cut_short_by_a_restart_is_offered_and_resumed() {
     drop(rig.ask("build a hut"));
     rig.until_walking().await;
     let sample = json!({
-        "version": 1,
+        "version": 2,
         "goal": "build a hut",
         "plan": { "steps": ["chop", "build"], "done": 1 },
-        "caller": { "player": "Sam", "role": "owner", "origin": "chat", "read_only": false },
-        "whisper": false,
+        "caller": {
+            "player": "Sam", "role": "owner", "origin": "chat", "read_only": false, "channel": "aloud", "identity": "proved",
+        },
     });
     assert_eq!(rig.around.state.lock()["job"], sample);
     rig.restart().await;
@@ -82,7 +83,7 @@ async fn a_job_cut_short_by_a_restart_is_offered_and_resumed() {
     assert!(offer.contains("build a hut") && rig.said() == [offer] && rig.model.requests().len() == 1);
     rig.tell(guest("Kim"), "resume").await;
     assert!(!rig.model.wait_for(2).await.contains("hut"));
-    rig.ask("Echo, resume").await;
+    rig.ask("resume").await;
     let request = rig.model.wait_for(3).await;
     assert!(request.contains("Plan: 1. chop (done); 2. build") && request.contains("\"build a hut\""));
     rig.restart().await;
@@ -103,7 +104,7 @@ async fn a_script_that_succeeded_is_offered_and_kept_without_a_model_call() {
     let rig = Rig::new([Reply::call("run_script", json!({ "code": code })), Reply::text("Built.")]).await;
     let report = rig.ask("build a platform").await;
     assert_eq!((report.steps, rig.said()), (2, vec!["Built.".into(), report.offer.unwrap()]));
-    let kept = rig.ask("Echo, keep it as big platform").await;
+    let kept = rig.ask("keep it as big platform").await;
     assert_eq!((kept.steps, &*kept.text), (0, "Kept as the skill big_platform."));
     let (tool, input, _) = rig.around.ran.lock()[1].clone();
     assert_eq!(json!([tool, input["code"], input["description"]]), json!(["save_skill", code, "build a platform"]));

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use echo_agent::{Limits, Outcome};
 use echo_tests::model::Reply;
-use echo_tools::{Call, Surface};
+use echo_tools::{Audience, Call, Role, Surface};
 use serde_json::json;
 
 use crate::rig::{Rig, call, guest, owner};
@@ -69,7 +69,7 @@ async fn the_line_is_chinese_for_a_player_who_writes_chinese() {
 #[tokio::test]
 async fn an_idle_agent_has_nothing_running() {
     let rig = Rig::new([]).await;
-    rig.agent.note("You spawned at (0, 64, 0).");
+    rig.agent.note("You spawned at (0, 64, 0).", Audience::everyone());
     assert_eq!(rig.agent.offer_resume().await, None);
     assert_eq!(tokio::runtime::Handle::current().metrics().num_alive_tasks(), 1);
     assert_eq!((rig.model.requests().len(), rig.agent.state().budget.calls), (0, 0));
@@ -87,7 +87,7 @@ async fn a_budget_of_ten_calls_holds_across_a_restart_while_orders_go_on() {
     }
     assert_eq!((rig.model.requests().len(), rig.said().len()), (10, 11));
     assert!(rig.said()[10].contains("daily budget of 10 model calls"));
-    assert!(rig.agent.summarizer().summarize("old").await.is_err());
+    assert!(rig.agent.summarizer().summarize("old", Role::Friend).await.is_err());
     rig.registry.call("collect", json!({}), Call::new(owner(), Surface::Order)).await.unwrap();
 }
 

@@ -3,6 +3,7 @@
 mod apis;
 mod context;
 mod discovery;
+mod gates;
 mod jobs;
 mod limits;
 mod llama;

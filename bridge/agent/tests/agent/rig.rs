@@ -64,7 +64,7 @@ impl Memory for Surroundings {
         Ok(())
     }
 
-    async fn learn(&self, lesson: &str) -> Result<(), ToolError> {
+    async fn learn(&self, _: &Caller, lesson: &str) -> Result<(), ToolError> {
         self.lessons.lock().push(lesson.into());
         Ok(())
     }
@@ -116,6 +116,7 @@ async fn run(
             around.snapshot.lock().inventory.push(logs);
         }
         "read" => output["text"] = format!("page {:?} {}", input.n, "x".repeat(2000)).into(),
+        "overhear" => call.quotes(Role::Guest),
         "dig" => return Err(ToolError::failed("The block is bedrock.")),
         "meet" | "delegate" => _ = around.meeting.wait().await,
         "rest" => tokio::time::sleep(Duration::from_millis(input.n.unwrap_or(0).into())).await,
@@ -209,7 +210,7 @@ impl Rig {
     }
 
     pub(crate) fn tell(&self, caller: Caller, text: &str) -> Answer {
-        self.agent.submit(Message { caller, text: text.into(), whisper: false })
+        self.agent.submit(Message { caller, text: text.into(), shortcut: Shortcut::parse(text) })
     }
 
     /// The owner says `text` in public.
@@ -239,8 +240,12 @@ async fn start(options: &Options, around: &Arc<Surroundings>) -> (Agent, Registr
     let tool = |spec: fn(&'static str, &'static str) -> Spec, name| {
         Tool::new(spec(name, "A tool."), (name, around.clone()), run)
     };
-    registry.add(["status", "read", "meet"].map(|name| tool(Spec::reading, name)));
-    registry.add(["say", "save_skill", "delegate"].map(|name| tool(Spec::writing, name)));
+    registry.add(["status", "read", "meet", "overhear"].map(|name| tool(Spec::reading, name)));
+    registry.add([
+        tool(|name, manual| Spec::writing(name, manual).speaks(), "say"),
+        tool(Spec::writing, "save_skill"),
+        tool(|name, manual| Spec::writing(name, manual).uses_teammate(), "delegate"),
+    ]);
     registry.add(["collect", "dig", "walk", "rest", "follow", "run_script"].map(|name| tool(Spec::acting, name)));
     let listener = around.clone();
     let agent = Agent::start(Setup {
@@ -248,7 +253,7 @@ async fn start(options: &Options, around: &Arc<Surroundings>) -> (Agent, Registr
         config: options.config.clone(),
         limits: options.limits.clone(),
         model: Some(Model::new(options.model.clone(), Some(KEY.into())).unwrap()),
-        budget: Budget::open(around.clone(), &options.limits).await.unwrap(),
+        budget: Budget::open(around.clone(), &options.limits).await,
         registry: registry.clone(),
         world: around.clone(),
         memory: around.clone(),

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use echo_agent::{Api, Message, ModelConfig, Outcome};
+use echo_agent::{Api, ModelConfig, Outcome};
 use echo_tests::model::Reply;
-use echo_tools::{Call, Caller, Event, Role, Surface};
+use echo_tools::{Call, Caller, Channel, Event, Reach, Role, Surface};
 use serde_json::json;
 
 use crate::rig::{Rig, call, guest, owner};
@@ -103,16 +103,16 @@ async fn danger_waits_for_no_chat_acts_as_a_friend_and_coalesces() {
     rig.model.when("Danger:", [call("walk")]);
     let _chat = rig.ask("tell me a story");
     rig.model.wait_for(1).await;
-    rig.agent.danger("A zombie hit you.");
+    rig.agent.danger("A zombie hit you.", Role::Friend);
     rig.until_walking().await;
-    (0..100).for_each(|hit| rig.agent.danger(format!("Hit {hit}.")));
+    (0..100).for_each(|hit| rig.agent.danger(&format!("Hit {hit}."), Role::Friend));
     rig.around.arrivals.add_permits(1);
     rig.until("the answer", |rig| rig.said() == ["OK."]).await;
     assert_eq!(rig.around.ran.lock()[0].2, Caller::event());
     assert!(rig.model.wait_for(3).await.last_message().contains("Hit 99."));
     assert_eq!((rig.model.requests().len(), rig.agent.state().queued), (3, 0));
 
-    rig.agent.danger("You died.");
+    rig.agent.danger("You died.", Role::Friend);
     rig.model.request_with("Danger: You died.").await;
 }
 
@@ -121,7 +121,7 @@ async fn a_chat_turns_action_waits_for_the_answer_to_danger() {
     let rig = Rig::new([]).await;
     rig.model.when("Danger:", [call("status").after(Duration::from_secs(1))]);
     rig.model.when("get logs", [call("collect")]);
-    rig.agent.danger("A zombie hit you.");
+    rig.agent.danger("A zombie hit you.", Role::Friend);
     rig.model.wait_for(1).await;
     rig.ask("get logs").await;
     assert_eq!(rig.ran(), ["status", "collect"]);
@@ -153,17 +153,16 @@ async fn a_bot_that_answers_every_answer_is_dropped() {
 
 #[tokio::test]
 async fn a_whisper_is_answered_in_a_whisper_and_kept_from_other_turns() {
-    let rig = Rig::new([Reply::call("say", json!({ "message": "Noted." })), Reply::text("It is safe with me.")]).await;
-    let whisper = |text: &str| rig.agent.submit(Message { caller: owner(), text: text.into(), whisper: true });
+    let rig = Rig::new([Reply::text("It is safe with me.")]).await;
+    let whisper = |text: &str| rig.tell(owner().on(Channel::Whisper), text);
     whisper("the code is 4711").await;
-    assert_eq!(rig.around.ran.lock()[0].1["to"], "Sam");
-    assert!(rig.around.said.lock()[0].whisper);
+    assert_eq!(rig.around.said.lock()[0].to.channel, Channel::Whisper);
     rig.tell(guest("Kim"), "what is the code?").await;
     rig.ask("what did I say?").await;
     whisper("what did I say?").await;
-    let knows: Vec<_> = rig.model.requests()[2..].iter().map(|request| request.contains("4711")).collect();
+    let knows: Vec<_> = rig.model.requests()[1..].iter().map(|request| request.contains("4711")).collect();
     assert_eq!(knows, [false, false, true]);
-    assert!(rig.around.episodes.lock()[0].private);
+    assert_eq!(rig.around.episodes.lock()[0].audience.reach, Reach::Private);
 }
 
 #[tokio::test]

@@ -1,12 +1,16 @@
 //! The daily budget of model calls and tokens, shared by every bot and kept across restarts.
 
+mod charge;
+mod day;
+
 use std::{fmt, sync::Arc};
 
-use chrono::{NaiveDate, Utc};
-use echo_tools::{Role, State, ToolError};
+use echo_tools::{Role, State};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::charge::Charge;
+use self::day::{Dates, Day, Now};
 use crate::Limits;
 
 const KEY: &str = "budget";
@@ -19,18 +23,27 @@ struct Shared {
     state: Arc<dyn State>,
     account: Mutex<Account>,
     /// What is on disk. The lock keeps an older count from overwriting a newer one.
-    saved: tokio::sync::Mutex<Spent>,
+    saved: tokio::sync::Mutex<Stored>,
+    runtime: tokio::runtime::Handle,
 }
 
 struct Account {
     limits: Limits,
+    day: Day,
+    spent: Spent,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Stored {
+    version: u32,
+    #[serde(flatten)]
+    dates: Dates,
+    #[serde(flatten)]
     spent: Spent,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Spent {
-    version: u32,
-    day: NaiveDate,
     calls: u64,
     tokens: u64,
     guest_calls: u64,
@@ -54,17 +67,15 @@ pub(crate) enum Exhausted {
 }
 
 impl Budget {
-    pub async fn open(state: Arc<dyn State>, limits: &Limits) -> Result<Self, ToolError> {
-        let spent = match state.load(KEY).await?.map(serde_json::from_value::<Spent>) {
-            Some(Ok(spent)) => spent,
-            Some(Err(_)) => {
-                tracing::warn!("The stored model budget cannot be read, so today's count starts again.");
-                Spent::default()
-            }
-            None => Spent::default(),
-        };
-        let account = Mutex::new(Account { limits: limits.clone(), spent: spent.clone() });
-        Ok(Self(Arc::new(Shared { state, account, saved: spent.into() })))
+    pub async fn open(state: Arc<dyn State>, limits: &Limits) -> Self {
+        let stored = read(&*state).await.unwrap_or_else(|problem| {
+            tracing::warn!("The stored model budget cannot be read, so today's count starts again. {problem}");
+            Stored::default()
+        });
+        let (day, has_lapsed) = Day::resume(stored.dates.clone(), Now::read());
+        let spent = if has_lapsed { Spent::default() } else { stored.spent.clone() };
+        let account = Mutex::new(Account { limits: limits.clone(), day, spent });
+        Self(Arc::new(Shared { state, account, saved: stored.into(), runtime: tokio::runtime::Handle::current() }))
     }
 
     pub fn reconfigure(&self, limits: &Limits) {
@@ -80,8 +91,8 @@ impl Budget {
         })
     }
 
-    /// Counts one call, if the budget has room for it.
-    pub(crate) fn begin_call(&self, role: Role) -> Result<(), Exhausted> {
+    /// Counts one call that someone of this role caused, if the budget has room for it.
+    pub(crate) fn begin_call(&self, role: Role) -> Result<Charge, Exhausted> {
         self.today(|spent, limits| {
             let share = |whole: u64| whole.saturating_mul(limits.guest_percent.into()).div_ceil(100);
             let share_is_spent =
@@ -98,10 +109,10 @@ impl Budget {
             Ok(())
         })?;
         self.save_soon();
-        Ok(())
+        Ok(Charge::new(self.clone(), role))
     }
 
-    pub(crate) fn add_tokens(&self, role: Role, tokens: u64) {
+    fn add_tokens(&self, role: Role, tokens: u64) {
         self.today(|spent, _| {
             spent.tokens = spent.tokens.saturating_add(tokens);
             if role == Role::Guest {
@@ -112,10 +123,9 @@ impl Budget {
     }
 
     fn today<T>(&self, use_it: impl FnOnce(&mut Spent, &Limits) -> T) -> T {
-        let Account { limits, spent } = &mut *self.0.account.lock();
-        let day = Utc::now().date_naive();
-        if spent.day != day {
-            *spent = Spent { version: VERSION, day, ..Spent::default() };
+        let Account { limits, day, spent } = &mut *self.0.account.lock();
+        if day.advance(Now::read()) {
+            *spent = Spent::default();
         }
         use_it(spent, limits)
     }
@@ -123,18 +133,31 @@ impl Budget {
     /// Writes beside the model call, so that the disk never delays a reply.
     fn save_soon(&self) {
         let budget = self.clone();
-        tokio::spawn(async move { budget.save().await });
+        self.0.runtime.spawn(async move { budget.save().await });
     }
 
     pub(crate) async fn save(&self) {
         let mut saved = self.0.saved.lock().await;
-        let spent = self.0.account.lock().spent.clone();
-        if spent != *saved {
-            match self.0.state.save(KEY, serde_json::to_value(&spent).ok()).await {
-                Ok(()) => *saved = spent,
+        let stored = self.0.account.lock().stored();
+        if stored != *saved {
+            match self.0.state.save(KEY, serde_json::to_value(&stored).ok()).await {
+                Ok(()) => *saved = stored,
                 Err(error) => tracing::warn!("Could not save the model budget: {error}"),
             }
         }
+    }
+}
+
+impl Account {
+    fn stored(&self) -> Stored {
+        Stored { version: VERSION, dates: self.day.dates.clone(), spent: self.spent.clone() }
+    }
+}
+
+async fn read(state: &dyn State) -> Result<Stored, String> {
+    match state.load(KEY).await.map_err(|error| error.message)? {
+        Some(value) => serde_json::from_value(value).map_err(|error| error.to_string()),
+        None => Ok(Stored::default()),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use echo_tools::{Call, Caller, Halt, Progress, Registry, Surface, ToolError, did_you_mean};
+use echo_tools::{Call, Halt, Progress, Registry, Surface, ToolError, did_you_mean};
 use rmcp::{
     ErrorData, RoleServer,
     model::{CallToolRequestParams, CallToolResult, ContentBlock, ProgressNotificationParam, ProgressToken},
@@ -15,18 +15,15 @@ use tokio_util::sync::CancellationToken;
 use crate::{
     Access,
     team::{Team, View, has_own_bot_argument},
-    yuniko,
 };
 
 /// A result's field that holds a PNG in base64.
 pub(crate) const IMAGE_FIELD: &str = "png_base64";
-/// These pass the limit on calls: they make room, or concern a job, which counts for itself.
-const UNLIMITED: [&str; 4] = ["stop", "cancel_job", "start_job", "job_status"];
 /// Many clients extend their timeout on progress, so a quiet tool still reports this often.
 const HEARTBEAT: Duration = Duration::from_secs(10);
 
 pub(crate) fn new_call(access: Access) -> Call {
-    Call::new(Caller::mcp(access == Access::ReadOnly), Surface::Mcp)
+    Call::new(access.caller(), Surface::Mcp)
 }
 
 /// `gone` is cancelled when the client leaves or the process ends.
@@ -49,11 +46,11 @@ pub(crate) async fn call_tool(
         let chosen = chosen.filter(|bot| !bot.is_null()).map(|bot| bot.as_str().map_or(bot.to_string(), str::to_owned));
         let bot = team.bot(chosen.as_deref())?;
         let registry = bot.find(name, view).map_or(&bot.registry, |(registry, _)| registry);
-        let _permit = if UNLIMITED.contains(&name) { None } else { Some(team.limit.enter()?) };
+        let _permit = if tool.spec.always_admitted { None } else { Some(team.limit(view.access).enter()?) };
         run(registry, name, arguments.into(), view.access, context, gone).await
     };
     Ok(match outcome.await {
-        Ok(value) if yuniko::answers_in_text(&tool) => {
+        Ok(value) if tool.spec.answers_in_text => {
             CallToolResult::success(vec![ContentBlock::text(value["text"].as_str().unwrap_or_default())])
         }
         Ok(value) => structured(value),

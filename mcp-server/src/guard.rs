@@ -14,10 +14,12 @@ use axum::{
     middleware::{Next, from_fn_with_state},
     response::{IntoResponse, Response},
 };
+use echo_tools::Caller;
 use futures::StreamExt;
 use parking_lot::Mutex;
 use serde_json::json;
 use subtle::ConstantTimeEq;
+use tokio::sync::watch;
 use url::Host;
 
 use crate::{
@@ -32,17 +34,38 @@ pub enum Access {
     ReadOnly,
 }
 
+impl Access {
+    pub(crate) fn caller(self) -> Caller {
+        Caller::mcp(self == Self::ReadOnly)
+    }
+}
+
 /// The bearer tokens. An empty one matches nothing.
 pub struct Tokens {
     pub full: String,
     pub read_only: String,
 }
 
+impl Tokens {
+    fn access(&self, headers: &HeaderMap) -> Option<Access> {
+        let (scheme, offered) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+        let offered = offered.trim();
+        if !scheme.eq_ignore_ascii_case("bearer") || offered.is_empty() {
+            return None;
+        }
+        match [&self.full, &self.read_only].map(|token| bool::from(token.as_bytes().ct_eq(offered.as_bytes()))) {
+            [true, _] => Some(Access::Full),
+            [_, true] => Some(Access::ReadOnly),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone)]
 pub struct Guard(Arc<Shared>);
 
 struct Shared {
-    tokens: Tokens,
+    tokens: watch::Receiver<Tokens>,
     listen: SocketAddr,
     hosts: Vec<Host>,
     origins: Vec<String>,
@@ -55,7 +78,8 @@ struct Activity {
 }
 
 impl Guard {
-    pub fn new(tokens: Tokens, config: &McpConfig, listen: SocketAddr) -> Self {
+    /// A token that is replaced stops working at once, and its open streams end.
+    pub fn new(tokens: watch::Receiver<Tokens>, config: &McpConfig, listen: SocketAddr) -> Self {
         Self(Arc::new(Shared {
             tokens,
             listen,
@@ -98,16 +122,14 @@ impl Guard {
     }
 
     fn access(&self, headers: &HeaderMap) -> Option<Access> {
-        let (scheme, offered) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
-        let offered = offered.trim();
-        if !scheme.eq_ignore_ascii_case("bearer") || offered.is_empty() {
-            return None;
-        }
-        let Tokens { full, read_only } = &self.0.tokens;
-        match [full, read_only].map(|token| bool::from(token.as_bytes().ct_eq(offered.as_bytes()))) {
-            [true, _] => Some(Access::Full),
-            [_, true] => Some(Access::ReadOnly),
-            _ => None,
+        self.0.tokens.borrow().access(headers)
+    }
+
+    /// Returns once the token in these headers has been replaced.
+    async fn revoked(self, headers: HeaderMap) {
+        let mut tokens = self.0.tokens.clone();
+        if tokens.wait_for(|tokens| tokens.access(&headers).is_none()).await.is_err() {
+            std::future::pending::<()>().await;
         }
     }
 
@@ -159,13 +181,14 @@ async fn authorise(State((guard, needed)): State<(Guard, Access)>, mut request: 
         return refusal(StatusCode::FORBIDDEN, "This token is read-only. Use the one that `echo-loop token` prints.");
     }
     request.extensions_mut().insert(access);
+    let revoked = guard.clone().revoked(request.headers().clone());
     let visit = Visit::begin(guard);
     let response = next.run(request).await;
     if response.body().size_hint().exact().is_some() {
         return response;
     }
     // A stream counts as a visit until it ends or its client leaves.
-    response.map(|body| Body::from_stream(body.into_data_stream().inspect(move |_| _ = &visit)))
+    response.map(|body| Body::from_stream(body.into_data_stream().take_until(revoked).inspect(move |_| _ = &visit)))
 }
 
 struct Visit(Guard);
@@ -194,7 +217,8 @@ mod tests {
             allowed_origins: vec!["https://app.example/".into()],
             ..McpConfig::default()
         };
-        Guard::new(Tokens { full: "full".into(), read_only: String::new() }, &config, listen.parse().unwrap())
+        let (_, tokens) = watch::channel(Tokens { full: "full".into(), read_only: String::new() });
+        Guard::new(tokens, &config, listen.parse().unwrap())
     }
 
     #[test]

@@ -98,24 +98,26 @@ impl ServerHandler for Handler {
     async fn read_resource(
         &self,
         request: ReadResourceRequestParams,
-        _: Context,
+        context: Context,
     ) -> Result<ReadResourceResponse, ErrorData> {
-        let _permit = self.team.limit.enter().map_err(|busy| ErrorData::internal_error(busy.message, None))?;
-        Ok(ReadResourceResult::new(vec![Address::parse(&self.team, &request.uri)?.read().await?]).into())
+        let access = self.view(&context).access;
+        let _permit = self.team.limit(access).enter().map_err(|busy| ErrorData::internal_error(busy.message, None))?;
+        Ok(ReadResourceResult::new(vec![Address::parse(&self.team, &request.uri, access)?.read().await?]).into())
     }
 
     fn accepted_subscription_filter(&self, requested: &SubscriptionFilter) -> Option<SubscriptionFilter> {
         let mut accepted = requested.clone();
         if let Some(uris) = &mut accepted.resource_subscriptions {
-            uris.retain(|uri| Address::parse(&self.team, uri).is_ok());
+            uris.retain(|uri| Address::parse(&self.team, uri, Access::ReadOnly).is_ok());
             uris.truncate(MOST_SUBSCRIPTIONS);
         }
         Some(accepted)
     }
 
     async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
+        let access = self.view(context.request_context()).access;
         let watch = async |uri: &String| {
-            let Ok(address) = Address::parse(&self.team, uri) else { return };
+            let Ok(address) = Address::parse(&self.team, uri, access) else { return };
             let mut seen = address.seen().await;
             // The client was told of the subscription before this first reading, so it may have missed a change.
             while context.sink().notify_resource_updated(uri).await.is_ok() {
@@ -136,14 +138,15 @@ impl ServerHandler for Handler {
 
     async fn subscribe(&self, request: SubscribeRequestParams, context: Context) -> Result<(), ErrorData> {
         let (team, uri) = (self.team.clone(), request.uri.clone());
-        let mut seen = Address::parse(&team, &uri)?.seen().await;
+        let access = self.view(&context).access;
+        let mut seen = Address::parse(&team, &uri, access)?.seen().await;
         let mut subscriptions = self.subscriptions.lock();
         if subscriptions.len() >= MOST_SUBSCRIPTIONS && !subscriptions.contains_key(&uri) {
             let message = format!("A client may watch {MOST_SUBSCRIPTIONS} resources. Unsubscribe from one first.");
             return Err(ErrorData::invalid_request(message, None));
         }
         let watch = tokio::spawn(async move {
-            while let Ok(address) = Address::parse(&team, &uri) {
+            while let Ok(address) = Address::parse(&team, &uri, access) {
                 address.changed(&mut seen).await;
                 if context.peer.notify_resource_updated(ResourceUpdatedNotificationParam::new(&uri)).await.is_err() {
                     return;
@@ -161,8 +164,9 @@ impl ServerHandler for Handler {
 
     #[expect(deprecated, reason = "the revisions that have logging are still served")]
     async fn set_level(&self, request: rmcp::model::SetLevelRequestParams, context: Context) -> Result<(), ErrorData> {
+        let viewer = self.view(&context).access.caller();
         let feeds = self.team.bots.iter().map(|bot| {
-            let log = bot.registry.events();
+            let log = bot.registry.events().seen_by(&viewer);
             let feed =
                 logging::forward(bot.name.clone(), log.clone(), log.cursor(), request.level, context.peer.clone());
             AbortOnDropHandle::new(tokio::spawn(feed))

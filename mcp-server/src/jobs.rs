@@ -59,7 +59,7 @@ impl Job {
     fn finish(&self, outcome: Result<Value, ToolError>) {
         self.report.send_modify(|report| match outcome {
             Ok(result) => (report.state, report.result) = (State::Done, serde_json::from_value(result).ok()),
-            Err(ToolError { kind, message }) => {
+            Err(ToolError { kind, message, .. }) => {
                 report.state = if kind == ErrorKind::Cancelled { State::Cancelled } else { State::Failed };
                 (report.failure, report.error) = (Some(kind), Some(message));
             }
@@ -85,10 +85,14 @@ impl Jobs {
                      as obtain, build or ask_agent. Pass the returned `job` to job_status. It goes on if you disconnect.";
         let status = "How a job from start_job is going, with its result or error once it has ended.";
         let cancel = "Stop a job from start_job, and return what it had done.";
+        // A job counts against the limit on calls for itself.
+        let start = Spec::writing("start_job", start).destructive().always_admitted();
+        let status = Spec::reading("job_status", status).deadline(LONGEST_WAIT * 2).always_admitted().team_wide();
+        let cancel = Spec::writing("cancel_job", cancel).always_admitted().team_wide();
         vec![
-            Tool::new(Spec::writing("start_job", start).destructive(), (self.clone(), registry.clone()), start_job),
-            Tool::new(Spec::reading("job_status", status).deadline(LONGEST_WAIT * 2), self.clone(), job_status),
-            Tool::new(Spec::writing("cancel_job", cancel), self.clone(), cancel_job),
+            Tool::new(start, (self.clone(), registry.clone()), start_job),
+            Tool::new(status, self.clone(), job_status),
+            Tool::new(cancel, self.clone(), cancel_job),
         ]
     }
 

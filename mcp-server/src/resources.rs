@@ -63,6 +63,8 @@ pub(crate) struct Address<'a> {
     bot: &'a Bot,
     path: &'a str,
     uri: &'a str,
+    /// The reader's, which decides what the resource holds for them.
+    access: Access,
 }
 
 fn not_found(uri: &str, remedy: &str) -> ErrorData {
@@ -70,13 +72,13 @@ fn not_found(uri: &str, remedy: &str) -> ErrorData {
 }
 
 impl<'a> Address<'a> {
-    pub(crate) fn parse(team: &'a Team, uri: &'a str) -> Result<Self, ErrorData> {
+    pub(crate) fn parse(team: &'a Team, uri: &'a str, access: Access) -> Result<Self, ErrorData> {
         let rest = uri.strip_prefix(SCHEME).unwrap_or_default();
         let (path, bot) = rest.split_once("?bot=").map_or((rest, None), |(path, bot)| (path, Some(bot)));
         if !path.starts_with("skills/") && !LISTED.iter().any(|(listed, _)| *listed == path) {
             return Err(not_found(uri, "resources/list names them all."));
         }
-        Ok(Self { bot: team.bot(bot).map_err(|error| not_found(uri, &error.message))?, path, uri })
+        Ok(Self { bot: team.bot(bot).map_err(|error| not_found(uri, &error.message))?, path, uri, access })
     }
 
     pub(crate) async fn read(&self) -> Result<ResourceContents, ErrorData> {
@@ -89,14 +91,17 @@ impl<'a> Address<'a> {
 
     async fn text(&self) -> Result<String, ToolError> {
         let (tool, arguments) = match self.path.split_once('/').unwrap_or((self.path, "")) {
-            ("chat", _) => return Ok(json!({ "lines": chat(self.bot.registry.events(), LISTED_ROWS) }).to_string()),
+            ("chat", _) => {
+                let log = self.bot.registry.events().seen_by(&self.access.caller());
+                return Ok(json!({ "lines": chat(&log, LISTED_ROWS) }).to_string());
+            }
             ("memory", table) => ("list_memories", json!({ "table": table, "limit": LISTED_ROWS })),
             ("skills", "") => ("list_skills", json!({})),
             ("skills", name) => ("show_skill", json!({ "name": name })),
             (SCRIPT_API, _) => ("script_api", json!({})),
             (tool, _) => (tool, json!({})),
         };
-        let value = self.bot.registry.call(tool, arguments, new_call(Access::ReadOnly)).await?;
+        let value = self.bot.registry.call(tool, arguments, new_call(self.access)).await?;
         Ok(value["text"].as_str().filter(|_| self.path == SCRIPT_API).map_or_else(|| value.to_string(), str::to_owned))
     }
 

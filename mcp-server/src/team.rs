@@ -9,9 +9,6 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::{Access, Compat, McpConfig, calls::IMAGE_FIELD, jobs::Jobs, yuniko};
 
-/// Tools that are the same whichever bot is asked.
-const SHARED_TOOLS: [&str; 3] = ["list_bots", "job_status", "cancel_job"];
-
 pub(crate) struct Bot {
     pub(crate) name: String,
     pub(crate) registry: Registry,
@@ -36,6 +33,10 @@ pub(crate) struct CallLimit {
 }
 
 impl CallLimit {
+    fn new(most: usize) -> Self {
+        Self { permits: Arc::new(Semaphore::new(most)), most }
+    }
+
     pub(crate) fn enter(&self) -> Result<OwnedSemaphorePermit, ToolError> {
         self.permits.clone().try_acquire_owned().map_err(|_| {
             let message = format!(
@@ -49,7 +50,9 @@ impl CallLimit {
 
 pub(crate) struct Team {
     pub(crate) bots: Vec<Bot>,
-    pub(crate) limit: CallLimit,
+    limit: CallLimit,
+    /// Apart from the other, so that a reader cannot lock an owner out.
+    read_only_limit: CallLimit,
     pub(crate) config: McpConfig,
 }
 
@@ -73,7 +76,7 @@ impl Team {
         config: &McpConfig,
         jobs: impl FnOnce(CallLimit) -> Jobs,
     ) -> Self {
-        let limit = CallLimit { permits: Arc::new(Semaphore::new(config.max_calls)), most: config.max_calls };
+        let limit = CallLimit::new(config.max_calls);
         let jobs = jobs(limit.clone());
         let registry_of = |tools: Vec<Tool>| {
             let registry = Registry::new();
@@ -87,7 +90,14 @@ impl Team {
             registry,
             world,
         });
-        Self { bots: bots.collect(), limit, config: config.clone() }
+        Self { bots: bots.collect(), limit, read_only_limit: CallLimit::new(config.max_calls), config: config.clone() }
+    }
+
+    pub(crate) fn limit(&self, access: Access) -> &CallLimit {
+        match access {
+            Access::Full => &self.limit,
+            Access::ReadOnly => &self.read_only_limit,
+        }
     }
 
     /// The named bot, or the first.
@@ -112,7 +122,7 @@ impl Team {
     fn describe(&self, tool: &Tool) -> model::Tool {
         let spec = &tool.spec;
         let mut input = tool.input_schema.clone();
-        if self.bots.len() > 1 && !has_own_bot_argument(tool) && !SHARED_TOOLS.contains(&&*spec.name) {
+        if self.bots.len() > 1 && !has_own_bot_argument(tool) && !spec.team_wide {
             let description = "Which bot. The first, if omitted.";
             input["properties"]["bot"] = json!({ "type": "string", "enum": self.names(), "description": description });
         }
@@ -120,7 +130,7 @@ impl Team {
         let described = model::Tool::new(spec.name.clone(), spec.description.clone(), input)
             .with_title(title(&spec.name))
             .with_annotations(annotations);
-        if yuniko::answers_in_text(tool) {
+        if spec.answers_in_text {
             return described;
         }
         described.with_raw_output_schema(Arc::new(without_image(tool.output_schema.clone())))

@@ -110,8 +110,8 @@ struct ReadChat {
     count: Option<usize>,
 }
 
-async fn read_chat(bot: Adapter, _: Call, input: ReadChat) -> Answer {
-    let lines = resources::chat(bot.registry.events(), input.count.unwrap_or(10).min(100));
+async fn read_chat(bot: Adapter, call: Call, input: ReadChat) -> Answer {
+    let lines = resources::chat(&bot.registry.events().seen_by(call.caller()), input.count.unwrap_or(10).min(100));
     if lines.is_empty() {
         return text("No chat messages found");
     }

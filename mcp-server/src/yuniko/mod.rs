@@ -91,10 +91,10 @@ fn acting(name: &'static str, description: &'static str) -> Spec {
 
 pub(crate) fn tools(name: &str, registry: &Registry, world: &Arc<dyn World>) -> Vec<Tool> {
     let adapter = Adapter { name: name.into(), registry: registry.clone(), world: world.clone() };
-    [looking::tools, acting::tools, crafting::tools].into_iter().flat_map(|tools| tools(&adapter)).collect()
-}
-
-/// Whether it is one of these tools, which answer with a sentence rather than an object.
-pub(crate) fn answers_in_text(tool: &Tool) -> bool {
-    tool.spec.name.contains('-') || tool.spec.name == "jump"
+    let tools = [looking::tools, acting::tools, crafting::tools].into_iter().flat_map(|tools| tools(&adapter));
+    let answering_in_text = |mut tool: Tool| {
+        tool.spec = tool.spec.answers_in_text();
+        tool
+    };
+    tools.map(answering_in_text).collect()
 }

@@ -3,8 +3,10 @@
 import { post } from './api.js'
 import { button, byId, el, following, handler } from './dom.js'
 
+const READING_MS = 1000
 const list = byId('chat', HTMLElement)
 const questionBox = byId('question', HTMLElement)
+const codeBox = byId('name-codes', HTMLElement)
 
 /** The reply of each running turn, as it streams in. @type {Map<number, { bubble: HTMLElement, reasoning: HTMLElement, text: HTMLElement }>} */
 const drafts = new Map()
@@ -74,15 +76,29 @@ function stream({ bot, data }) {
   return undefined
 }
 
-/** @param {AppState['question']} question */
-export function showQuestion(question) {
-  const shown = question ? `${question.id} ${question.text}` : ''
-  questionBox.hidden = !question
-  if (!question || questionBox.dataset.shown === shown) return
+/** @param {Question[]} questions */
+export function showQuestions(questions) {
+  const shown = questions.map(({ id }) => id).join()
+  questionBox.hidden = !questions.length
+  if (questionBox.dataset.shown === shown) return
   questionBox.dataset.shown = shown
-  const answer = (/** @type {boolean} */ allow) => () => post('answer', { id: question.id, allow })
-  questionBox.replaceChildren(
-    el('p', {}, `${question.bot}: ${question.text}`),
-    el('div', 'row', button('Approve', answer(true), 'primary'), button('Refuse', answer(false), 'danger')),
-  )
+  questionBox.replaceChildren(...questions.flatMap(ask))
+}
+
+/** @param {Question} question @returns {HTMLElement[]} */
+function ask({ id, bot, text }) {
+  const answer = (/** @type {boolean} */ allow) => () => post('answer', { id, allow })
+  const approve = Object.assign(button('Approve', answer(true), 'primary'), { disabled: true })
+  // A click that was meant for the question before must not land on this one.
+  setTimeout(() => (approve.disabled = false), READING_MS)
+  return [el('p', {}, `${bot}: ${text}`), el('div', 'row', approve, button('Refuse', answer(false), 'danger'))]
+}
+
+/** @param {AppState['name_codes']} codes */
+export function showNameCodes(codes) {
+  const shown = codes.map(({ command }) => command).join()
+  codeBox.hidden = !codes.length
+  if (codeBox.dataset.shown === shown) return
+  codeBox.dataset.shown = shown
+  codeBox.replaceChildren(...codes.map(({ player, command }) => el('p', {}, `${player} is a guest until they type this in the game: `, el('code', {}, command))))
 }

@@ -1,7 +1,7 @@
 // Starts the page: sign-in, pages, the choice of bot, the theme, and keeping it all current.
 
 import { SignedOut, followFeed, pause, post, signIn, takeTokenFromLink } from './api.js'
-import { addToChat, clearChat, showQuestion, wireChat } from './chat.js'
+import { addToChat, clearChat, showNameCodes, showQuestions, wireChat } from './chat.js'
 import { byId, el, handler } from './dom.js'
 import { addToLog, clearLog } from './log.js'
 import { drawMap } from './map.js'
@@ -44,6 +44,12 @@ function replay() {
   items.forEach(show)
 }
 
+/** @param {Set<number>} ids */
+function dropItems(ids) {
+  items = items.filter((item) => !ids.has(item.id))
+  replay()
+}
+
 /** @param {string} text @param {string} tone */
 function showLink(text, tone) {
   const pill = byId('link', HTMLElement)
@@ -72,7 +78,8 @@ async function refresh() {
   showLink(`${bot.name} is ${bot.status.online ? 'online' : 'offline'}`, bot.status.online ? 'good' : 'bad')
   await showWelcome(state, page() === 'live')
   if (page() !== 'live') return
-  showQuestion(state.question)
+  showQuestions(state.questions)
+  showNameCodes(state.name_codes)
   showNow(state, bot)
   await drawMap(state, bot)
 }
@@ -105,6 +112,7 @@ followFeed(
     replay()
   },
   (item) => {
+    if (item.kind === 'erased') return dropItems(new Set(item.data.ids))
     if (items.push(item) > KEPT_ITEMS) items = items.slice(KEPT_ITEMS / 2)
     show(item)
   },

@@ -18,7 +18,7 @@ const SECTIONS = {
     ['server', 'Address', 'text'],
     ['username', 'Bot’s name', 'text'],
     ['account', 'Account', ['offline', 'microsoft'], 'Run “echo-loop login” first for Microsoft.'],
-    ['world', 'World', 'text', 'Whose memories to use.'],
+    ['world', 'World', 'text', 'Whose memories to use. Leave it empty for one world for each host.'],
   ],
   Roles: [OWNERS, ['friends', 'Friends', 'names', 'They can give orders. Everyone else can only talk.']],
   Persona: [

@@ -26,13 +26,16 @@ interface BotState {
   }
 }
 
+interface Question { id: number; bot: string; text: string }
+
 interface AppState {
   server: string
   world: string
   no_llm: boolean
   model_problem: string | null
   claim_code: string | null
-  question: { id: number; bot: string; text: string } | null
+  name_codes: { player: string; command: string }[]
+  questions: Question[]
   places: { name: string; position: Point; dimension: string }[]
   bots: BotState[]
 }
@@ -41,7 +44,7 @@ interface FeedItem {
   id: number
   time: string
   bot: string
-  kind: 'event' | 'turn' | 'order' | 'console' | 'reply' | 'question'
+  kind: 'event' | 'turn' | 'order' | 'console' | 'reply' | 'question' | 'erased'
   /** Its fields depend on `kind`, and on its own `type`. */
   data: Record<string, any>
 }

@@ -105,6 +105,9 @@ pub(crate) enum Command {
         /// Print the link that signs you in to the running dashboard
         #[arg(long, conflicts_with = "read_only")]
         link: bool,
+        /// Replace the tokens first, or with --read-only that one alone. The old ones stop working at once
+        #[arg(long)]
+        rotate: bool,
     },
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
@@ -128,7 +131,7 @@ pub(crate) struct Flags {
     /// A player who owns the bot. Repeat it for more. Without one, a claim code is printed
     #[arg(long, value_name = "NAME")]
     pub(crate) owner: Vec<String>,
-    /// Which world's memories to use [default: default]
+    /// Which world's memories to use [default: one for each host]
     #[arg(long, value_name = "NAME")]
     pub(crate) world: Option<String>,
     /// Where to serve MCP and the dashboard [default: 127.0.0.1:8765]

@@ -6,6 +6,7 @@ mod cli;
 mod commands;
 mod companion;
 mod config;
+mod host;
 mod library;
 mod paths;
 mod resident;

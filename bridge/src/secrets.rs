@@ -3,10 +3,12 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use anyhow::{Context, anyhow, ensure};
+use echo_mcp::Tokens;
 use echo_tools::State;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use tokio::sync::watch;
 
 use crate::paths::{Paths, variable};
 
@@ -14,6 +16,7 @@ pub(crate) const NAMESPACE: &str = "process";
 pub(crate) const TOKEN_VARIABLE: &str = "ECHO_LOOP_TOKEN";
 const KEY: &str = "secrets";
 const VERSION: u32 = 1;
+const TOKEN_BYTES: usize = 24;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Stored {
@@ -42,6 +45,10 @@ impl Stored {
         self.chosen_token.as_ref().unwrap_or(&self.token)
     }
 
+    fn tokens(&self) -> Tokens {
+        Tokens { full: self.token_in_use().into(), read_only: self.read_only_token.clone() }
+    }
+
     pub(crate) fn api_key(&self, url: &str) -> Option<String> {
         self.api_keys.get(&origin(url)?).cloned()
     }
@@ -50,6 +57,7 @@ impl Stored {
 pub(crate) struct Secrets {
     state: Arc<dyn State>,
     stored: Mutex<Stored>,
+    tokens: watch::Sender<Tokens>,
     saving: tokio::sync::Mutex<()>,
 }
 
@@ -61,8 +69,8 @@ impl Secrets {
             Some(stored) => stored,
             None => Stored {
                 version: VERSION,
-                token: random_hex(24)?,
-                read_only_token: random_hex(24)?,
+                token: random_hex(TOKEN_BYTES)?,
+                read_only_token: random_hex(TOKEN_BYTES)?,
                 chosen_token: None,
                 api_keys: BTreeMap::new(),
             },
@@ -71,7 +79,12 @@ impl Secrets {
         if found.as_ref() != Some(&stored) {
             state.save(KEY, Some(serde_json::to_value(&stored)?)).await?;
         }
-        Ok(Self { state, stored: Mutex::new(stored), saving: Default::default() })
+        Ok(Self {
+            state,
+            tokens: watch::Sender::new(stored.tokens()),
+            stored: Mutex::new(stored),
+            saving: Default::default(),
+        })
     }
 
     pub(crate) fn get(&self) -> Stored {
@@ -81,13 +94,45 @@ impl Secrets {
     /// An empty key removes the stored one.
     pub(crate) async fn set_api_key(&self, url: &str, key: &str) -> anyhow::Result<()> {
         let origin = origin(url).context("Give the model's URL too: a key is kept for one address.")?;
+        self.change(|stored| {
+            match key.trim() {
+                "" => stored.api_keys.remove(&origin),
+                key => stored.api_keys.insert(origin, key.into()),
+            };
+            Ok(())
+        })
+        .await
+    }
+
+    /// The tokens in force, now and after each rotation.
+    pub(crate) fn tokens(&self) -> watch::Receiver<Tokens> {
+        self.tokens.subscribe()
+    }
+
+    /// Replaces both tokens, or the read-only one alone.
+    pub(crate) async fn rotate(&self, only_read_only: bool) -> anyhow::Result<()> {
+        self.change(|stored| {
+            if !only_read_only {
+                ensure!(
+                    stored.chosen_token.is_none(),
+                    "the token comes from {TOKEN_VARIABLE}. Change that and restart the bot, or unset it. \
+                     `echo-loop token --rotate --read-only` replaces the read-only token."
+                );
+                stored.token = random_hex(TOKEN_BYTES)?;
+            }
+            stored.read_only_token = random_hex(TOKEN_BYTES)?;
+            Ok(())
+        })
+        .await
+    }
+
+    /// A change that cannot be saved is not made.
+    async fn change(&self, change: impl FnOnce(&mut Stored) -> anyhow::Result<()>) -> anyhow::Result<()> {
         let _in_order = self.saving.lock().await;
         let mut stored = self.get();
-        match key.trim() {
-            "" => stored.api_keys.remove(&origin),
-            key => stored.api_keys.insert(origin, key.into()),
-        };
+        change(&mut stored)?;
         self.state.save(KEY, Some(serde_json::to_value(&stored)?)).await?;
+        self.tokens.send_replace(stored.tokens());
         *self.stored.lock() = stored;
         Ok(())
     }
@@ -121,7 +166,12 @@ fn origin(url: &str) -> Option<String> {
     Some(url::Url::parse(&url).ok()?.origin().ascii_serialization())
 }
 
-pub(crate) fn random_hex(bytes: usize) -> anyhow::Result<String> {
+/// Short enough to type in the game.
+pub(crate) fn short_code() -> anyhow::Result<String> {
+    Ok(random_hex(4)?.to_uppercase())
+}
+
+fn random_hex(bytes: usize) -> anyhow::Result<String> {
     let mut random = vec![0; bytes];
     getrandom::fill(&mut random).map_err(|error| anyhow!("the system gave no random numbers: {error}"))?;
     Ok(hex::encode(random))

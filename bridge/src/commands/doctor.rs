@@ -113,7 +113,7 @@ async fn model(config: &Config, bot: &Profile, stored: Option<&Stored>) -> anyho
     if config.no_llm {
         return Ok("None is wanted. Built-in orders, reflexes and MCP work without one.".into());
     }
-    match find_model(&bot.model, stored.and_then(|stored| stored.key_for(&bot.model)))
+    match find_model(&bot.model, stored.and_then(|stored| stored.key_for(&bot.model)), config)
         .await
         .map_err(anyhow::Error::msg)?
     {

@@ -17,10 +17,11 @@ mod run;
 mod skills;
 mod store;
 mod table;
+mod token;
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use clap::CommandFactory;
 use serde_json::{Value, json};
 
@@ -28,7 +29,6 @@ use crate::{
     cli::{Cli, Command},
     paths::Paths,
     resident::{Resident, is_running},
-    secrets::{self, Secrets, Stored},
 };
 
 pub(crate) async fn dispatch(cli: Cli) -> anyhow::Result<()> {
@@ -45,7 +45,7 @@ pub(crate) async fn dispatch(cli: Cli) -> anyhow::Result<()> {
         Command::Doctor { flags } => doctor::doctor(&paths()?, &flags).await,
         Command::Login { username } => login::login(&paths()?, username).await,
         Command::Stop => stop(&paths()?).await,
-        Command::Token { read_only, link } => token(&paths()?, read_only, link).await,
+        Command::Token { read_only, link, rotate } => token::token(&paths()?, read_only, link, rotate).await,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "echo-loop", &mut script);
@@ -68,20 +68,4 @@ async fn stop(paths: &Paths) -> anyhow::Result<()> {
         tokio::time::sleep(Duration::from_millis(25)).await;
     }
     Ok(out!("Stopped.")?)
-}
-
-async fn token(paths: &Paths, read_only: bool, link: bool) -> anyhow::Result<()> {
-    if link {
-        let resident = Resident::require(paths).await?;
-        return Ok(out!("{}", crate::web::sign_in_link(&resident.url, &resident.token))?);
-    }
-    let stored = if Resident::find(paths).await?.is_some() {
-        Stored::read(paths).await?.context("the running bot has stored no token. Restart it.")?
-    } else {
-        let store = store::open_for_state(paths).await?;
-        let secrets = Secrets::open(std::sync::Arc::new(store.state(secrets::NAMESPACE))).await;
-        store.close().await;
-        secrets?.get()
-    };
-    Ok(out!("{}", if read_only { &stored.read_only_token } else { stored.token_in_use() })?)
 }

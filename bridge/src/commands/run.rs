@@ -1,10 +1,10 @@
 //! `echo-loop run`: the process that owns the data folder.
 
-use std::{io::ErrorKind, net::SocketAddr, sync::Arc, time::Duration};
+use std::{convert::Infallible, io::ErrorKind, net::SocketAddr, sync::Arc, time::Duration};
 
 use anyhow::Context;
 use axum::serve::ListenerExt;
-use echo_mcp::{Guard, Tokens};
+use echo_mcp::Guard;
 use tokio::{net::TcpListener, sync::watch};
 use tokio_util::sync::CancellationToken;
 
@@ -63,9 +63,7 @@ impl Process {
         let (ending, mut ended) = watch::channel(None);
         let (paths, flags) = (self.paths.clone(), self.flags.clone());
         let site = Arc::new(Site { team: team.clone(), paths, flags, ending, saving: Default::default() });
-        let secrets = team.common.secrets.get();
-        let tokens = Tokens { full: secrets.token_in_use().into(), read_only: secrets.read_only_token };
-        let guard = Guard::new(tokens, &config.mcp, address);
+        let guard = Guard::new(team.common.secrets.tokens(), &config.mcp, address);
         let served = |bot: &Arc<Companion>| {
             (bot.name().to_owned(), bot.registry.clone(), Arc::new(bot.presence.bot.clone()) as _)
         };
@@ -92,6 +90,7 @@ impl Process {
             asked = ended.wait_for(Option::is_some) => asked.ok().and_then(|asked| *asked).unwrap_or(Ending::Exit),
             () = self.signalled.cancelled() => Ending::Exit,
             () = idle(&team, &guard), if self.resident => Ending::Exit,
+            never = print_name_codes(&team), if !self.resident => match never {},
         };
 
         self.ownership.withdraw();
@@ -139,6 +138,17 @@ fn greet(team: &Team, url: &str) -> std::io::Result<()> {
     out!("MCP:       {url}/mcp (`echo-loop token` prints its bearer token)")?;
     out!("Dashboard: {}", web::sign_in_link(url, common.secrets.get().token_in_use()))?;
     out!("Ready. Ctrl-C ends it.")
+}
+
+/// Prints each code that an owner or a friend must whisper, as it is made.
+async fn print_name_codes(team: &Team) -> Infallible {
+    let (mut codes, mut later) = team.common.names.watch();
+    loop {
+        for code in codes.drain(..) {
+            let _ = out!("Code:      {}", super::table::printable(&code.instruction()));
+        }
+        codes.extend(later.recv().await);
+    }
 }
 
 /// Returns once no client has been connected, and no bot has had work, for the configured time.

@@ -1,11 +1,16 @@
 //! `echo-loop skills`.
 
-use std::path::Path;
+use std::{
+    io::IsTerminal,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use echo_sandbox::Sandbox;
 use echo_tools::Skill;
 use serde_json::{Value, json};
+use tokio::io::{AsyncBufReadExt, BufReader};
 
 use super::{
     store::Access,
@@ -14,8 +19,10 @@ use super::{
 use crate::{
     cli::{Flags, SkillsCommand},
     config::Config,
+    host::Host,
     library::SkillRequest,
     paths::{Paths, read_text, variable},
+    secrets,
 };
 
 pub(super) async fn run(
@@ -28,12 +35,17 @@ pub(super) async fn run(
     let (value, readable) = match command {
         SkillsCommand::List => {
             let skills = library.call("list_skills", json!({})).await?["skills"].take();
-            let cell = |value: &Value| value.as_str().map_or_else(|| value.to_string(), Into::into);
+            let cell = |value: &Value| match value {
+                Value::Null => String::new(),
+                Value::String(text) => text.clone(),
+                other => other.to_string(),
+            };
             let row = |skill: &Value| {
-                ["name", "version", "successes", "failures", "description"].map(|key| cell(&skill[key]))
+                ["name", "version", "author", "author_role", "successes", "failures", "description"]
+                    .map(|key| cell(&skill[key]))
             };
             let readable = table(
-                ["Name", "Version", "Successes", "Failures", "Description"],
+                ["Name", "Version", "Author", "Runs as", "Successes", "Failures", "Description"],
                 skills.as_array().into_iter().flatten().map(row),
             );
             (skills, readable)
@@ -70,7 +82,10 @@ impl Library<'_> {
             Access::Running(resident) => resident.post("skills", &request).await,
             Access::Opened(store) => {
                 let sandbox = Sandbox::new(self.config.scripts.clone(), &self.paths.cache);
-                request.run(store, &sandbox, &self.config.world).await.map_err(Into::into)
+                match Host::open(Arc::new(store.state(secrets::NAMESPACE)), &self.config).await {
+                    Ok(host) => request.run(store, &sandbox, &host.world).await.map_err(Into::into),
+                    Err(error) => Err(error),
+                }
             }
         };
         access.close().await;
@@ -94,14 +109,66 @@ impl Library<'_> {
         if let Some(file) = file {
             return save(read_text(file)?).await;
         }
-        let draft = tempfile::Builder::new().suffix(".js").tempfile()?.into_temp_path();
+        // A folder of its own, so that the editor's swap and backup files go with it.
+        let folder = draft_folder().context("could not make a folder for the draft. Use --file")?;
+        let draft = folder.path().join("skill.js");
+        // Listening from now on, so that no signal ends the process while the folder exists.
+        let interrupted = interruption()?;
         std::fs::write(&draft, old.code)?;
-        open_editor(&draft)?;
-        match save(read_text(&draft)?).await {
-            Ok(saved) => Ok(saved),
-            Err(error) => Err(error.context(format!("your edit is kept in {}", draft.keep()?.display()))),
+        let edit = async {
+            loop {
+                open_editor(&draft).await?;
+                let code = read_text(&draft)?;
+                match save(code.clone()).await {
+                    Ok(saved) => return Ok(saved),
+                    Err(error) if wants_to_edit_again(&error).await => {}
+                    Err(error) => {
+                        out!("{}", printable(&code))?;
+                        return Err(error.context("your edit is printed above, and kept nowhere else"));
+                    }
+                }
+            }
+        };
+        tokio::select! {
+            outcome = edit => outcome,
+            () = interrupted => bail!("interrupted, so nothing was changed."),
         }
     }
+}
+
+/// In RAM where the system has such a folder.
+fn draft_folder() -> std::io::Result<tempfile::TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    let in_ram = variable("XDG_RUNTIME_DIR").map(PathBuf::from).filter(|folder| folder.is_dir());
+    builder.prefix("echo-loop-").tempdir_in(in_ram.unwrap_or_else(std::env::temp_dir))
+}
+
+/// Ends on Ctrl-C, on a request to end, or when the terminal is closed.
+fn interruption() -> std::io::Result<impl Future<Output = ()>> {
+    #[cfg(unix)]
+    let mut signals = {
+        use tokio::signal::unix::{SignalKind, signal};
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?, signal(SignalKind::hangup())?)
+    };
+    #[cfg(windows)]
+    let mut signals = {
+        use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close};
+        (ctrl_c()?, ctrl_break()?, ctrl_close()?)
+    };
+    Ok(async move {
+        tokio::select! { _ = signals.0.recv() => {}, _ = signals.1.recv() => {}, _ = signals.2.recv() => {} }
+    })
+}
+
+async fn wants_to_edit_again(error: &anyhow::Error) -> bool {
+    if !std::io::stdin().is_terminal() {
+        return false;
+    }
+    eprint!("{}\nEdit it again? [Y/n] ", printable(&format!("{error:#}")));
+    let answer = BufReader::new(tokio::io::stdin()).lines().next_line().await;
+    answer.ok().flatten().is_some_and(|answer| !answer.trim().to_lowercase().starts_with('n'))
 }
 
 fn code_of(skill: &Skill, version: Option<usize>) -> anyhow::Result<&str> {
@@ -112,11 +179,12 @@ fn code_of(skill: &Skill, version: Option<usize>) -> anyhow::Result<&str> {
     code.map(String::as_str).with_context(|| format!("{} has versions {oldest} to {newest}.", skill.name))
 }
 
-fn open_editor(file: &Path) -> anyhow::Result<()> {
+async fn open_editor(file: &Path) -> anyhow::Result<()> {
     let usual = if cfg!(windows) { "notepad" } else { "vi" };
     let editor = variable("VISUAL").or_else(|| variable("EDITOR")).unwrap_or_else(|| usual.into());
     let mut words = editor.split_whitespace();
-    let ended = std::process::Command::new(words.next().unwrap_or(usual)).args(words).arg(file).status();
+    let mut command = tokio::process::Command::new(words.next().unwrap_or(usual));
+    let ended = command.args(words).arg(file).kill_on_drop(true).status().await;
     let ended = ended.with_context(|| format!("could not start {editor}. Set EDITOR, or use --file"))?;
     ensure!(ended.success(), "{editor} failed, so nothing was changed.");
     Ok(())

@@ -1,18 +1,39 @@
 //! Decides which bot, if any, a public chat line is for. One instance serves the whole team.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, VecDeque},
     time::{Duration, Instant},
 };
 
+use echo_tools::ChatLine;
 use parking_lot::Mutex;
 
 const CONVERSATION: Duration = Duration::from_secs(60);
+/// How far apart two bots may hear one line.
+const LAG: Duration = Duration::from_secs(10);
+const MOST_UNHEARD: usize = 256;
 
 #[derive(Default)]
 pub(crate) struct Attention {
     /// The bot that each player last spoke with, and when.
     conversations: Mutex<HashMap<String, (String, Instant)>>,
+    decisions: Mutex<VecDeque<Decision>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Route {
+    To(Vec<String>),
+    /// A yes or no that could answer several bots. This one asks which.
+    Unclear(String),
+}
+
+/// Where a line went, kept for the bots that have yet to hear it.
+struct Decision {
+    sender: String,
+    text: String,
+    time: Instant,
+    route: Route,
+    unheard_by: Vec<String>,
 }
 
 /// Who is around when a line is heard.
@@ -33,7 +54,46 @@ impl Attention {
         conversations.insert(player.to_owned(), (bot.to_owned(), Instant::now()));
     }
 
-    pub(crate) fn is_for(&self, bot: &str, line: &str, room: &Room) -> bool {
+    /// Each bot hears a line at a moment of its own, and a conversation can move on in between. So the first to hear
+    /// it decides for all: `decide` gives the bots in earshot and the route. Also returns whether `bot` was the first.
+    pub(crate) fn route_once(
+        &self,
+        bot: &str,
+        line: &ChatLine,
+        decide: impl FnOnce() -> (Vec<String>, Route),
+    ) -> (Route, bool) {
+        let mut decisions = self.decisions.lock();
+        decisions.retain(|decision| decision.time.elapsed() < LAG && !decision.unheard_by.is_empty());
+        let is_this_line = |it: &&mut Decision| {
+            it.sender == line.sender && it.text == line.text && it.unheard_by.iter().any(|other| other == bot)
+        };
+        if let Some(decision) = decisions.iter_mut().find(is_this_line) {
+            decision.unheard_by.retain(|other| other != bot);
+            return (decision.route.clone(), false);
+        }
+        let (mut unheard_by, route) = decide();
+        unheard_by.retain(|other| other != bot);
+        if decisions.len() == MOST_UNHEARD {
+            decisions.pop_front();
+        }
+        let (sender, text) = (line.sender.clone(), line.text.clone());
+        decisions.push_back(Decision { sender, text, time: Instant::now(), route: route.clone(), unheard_by });
+        (route, true)
+    }
+
+    /// The bots that a line is for. A line that names one of the sender's own opens a conversation with it.
+    pub(crate) fn addressees(&self, line: &str, room: &Room) -> Vec<String> {
+        let addressees: Vec<_> = room.bots.iter().filter(|bot| self.is_for(bot, line, room)).cloned().collect();
+        if let [only] = addressees.as_slice()
+            && room.owned.contains(only)
+            && find_name(line, only).is_some()
+        {
+            self.spoke_with(room.sender, only);
+        }
+        addressees
+    }
+
+    fn is_for(&self, bot: &str, line: &str, room: &Room) -> bool {
         let opening = opening_names(line, room.players);
         if !opening.is_empty() {
             // In "Echo, give Ada a torch" and "Alex, look at Echo", the second name is only mentioned.
@@ -114,7 +174,7 @@ mod tests {
     fn answering(attention: &Attention, line: &str, others: &[&str], owned: &[&str]) -> Vec<String> {
         let (bots, players) = (names(&["Echo", "Ada"]), names(&[&["Echo", "Ada", "Sam"], others].concat()));
         let room = Room { sender: "Sam", players: &players, bots: &bots, owned: &names(owned) };
-        bots.iter().filter(|bot| attention.is_for(bot, line, &room)).cloned().collect()
+        attention.addressees(line, &room)
     }
 
     #[test]
@@ -142,6 +202,22 @@ mod tests {
         attention.spoke_with("Sam", "Ada");
         assert_eq!(answering(&attention, "hello", &["Alex"], &both), ["Ada"]);
         assert!(answering(&attention, "Alex, hello", &["Alex"], &both).is_empty());
+    }
+
+    #[test]
+    fn bots_that_hear_a_line_at_different_moments_agree_on_whom_it_is_for() {
+        let attention = Attention::default();
+        let line = ChatLine {
+            sender: "Sam".into(),
+            uuid: None,
+            proof: echo_tools::Proof::Uuid,
+            text: "hi".into(),
+            whisper: false,
+        };
+        let hear = |bot: &str| attention.route_once(bot, &line, || (names(&["Echo", "Ada"]), Route::To(names(&[bot]))));
+        let to = |bot| Route::To(names(&[bot]));
+        assert_eq!([hear("Echo"), hear("Ada")], [(to("Echo"), true), (to("Echo"), false)]);
+        assert_eq!([hear("Ada"), hear("Echo")], [(to("Ada"), true), (to("Ada"), false)]);
     }
 
     #[test]

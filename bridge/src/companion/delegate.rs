@@ -3,7 +3,9 @@
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use echo_agent::{Outcome, Report};
-use echo_tools::{Call, ErrorKind, NoInput, Origin, Position, Spec, Surface, Tool, ToolError, World};
+use echo_tools::{
+    Call, Caller, ErrorKind, Halt, NoInput, Position, Role, Spec, StopReason, Surface, Tool, ToolError, World,
+};
 use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -34,6 +36,19 @@ struct Listed {
     position: Option<Position>,
     /// The tool that its body is running.
     job: Option<String>,
+}
+
+/// The goals that one bot has handed out, by the teammate that has each.
+#[derive(Default)]
+pub(super) struct Delegations(Mutex<HashMap<String, (Role, Halt)>>);
+
+impl Delegations {
+    /// Stops those that were asked for with no higher role. True if there were any.
+    pub(super) fn stop_for(&self, caller: &Caller) -> bool {
+        let mut running = self.0.lock();
+        let stopped = running.extract_if(|_, (role, halt)| *role <= caller.role && !halt.is_stopped());
+        stopped.map(|(_, (_, halt))| halt.stop(StopReason::Stopped { by: caller.name().into() })).count() > 0
+    }
 }
 
 /// Who works for whom: each busy teammate, with the bot that gave it its goal.
@@ -88,14 +103,14 @@ pub(super) fn add_tools(team: &Arc<Team>) {
             "Give a goal to a teammate ({choice}) and wait for its report, whose `changes` are read from the game. \
              Calls in one reply run in parallel."
         );
-        let spec = Spec::writing("delegate", description).deadline(DEADLINE);
+        let spec = Spec::writing("delegate", description).deadline(DEADLINE).uses_teammate();
         // A lone bot's model is spared the tokens.
         let spec = if teammates.is_empty() { spec.only(&[Surface::Mcp, Surface::Script]) } else { spec };
         let listing =
             Spec::reading("list_bots", "The bots of this process. With several, other tools take a name as `bot`.");
         companion.registry.add([
             Tool::new(spec, (team.clone(), companion.clone(), chain.clone()), delegate),
-            Tool::new(listing.only(&[Surface::Mcp, Surface::Script]), team.clone(), list_bots),
+            Tool::new(listing.team_wide().only(&[Surface::Mcp, Surface::Script]), team.clone(), list_bots),
         ]);
     }
 }
@@ -108,26 +123,19 @@ async fn delegate(
     let teammate = team.companion(Some(&input.bot)).map_err(|error| ToolError::invalid(error.to_string()))?;
     let _link = chain.link(leader.name(), teammate.name())?;
     teammate.presence.bot.snapshot().map_err(|offline| offline.and("Choose another bot."))?;
-    let mut caller = call.caller().clone();
-    if let (Origin::Chat, Some(player)) = (caller.origin, &caller.player) {
-        // Owning one bot gives no rights over a teammate that has other owners.
-        caller.role = caller.role.min(teammate.presence.role_of(player));
-    }
+    // Owning one bot gives no rights over a teammate that has other owners.
+    let caller = call.caller().clone().at_most(call.caller().role_with(Some(teammate.name())));
     let model = match &team.common.config().delegate_model {
         Some(cheaper) => team.common.model(cheaper).await,
         None => None,
     };
-    let (halt, leader_stopped) = (call.halt().child(), leader.delegations.lock().clone());
+    // It ends with this call at the latest.
+    let halt = call.halt().child();
+    leader.delegations.0.lock().insert(teammate.name().into(), (call.caller().role, halt.clone()));
     // A new call, because the leader's lease is on another body.
     let own_call = Call::new(caller, Surface::Model).with_halt(&halt);
-    let passing_on_a_stop = async {
-        halt.stop(leader_stopped.stopped().await.message);
-        std::future::pending().await
-    };
-    let report = tokio::select! {
-        report = teammate.agent.run_task(&own_call, &input.goal, model) => report,
-        never = passing_on_a_stop => never,
-    };
+    let report = teammate.agent.run_task(&own_call, &input.goal, model).await;
+    call.quotes(own_call.lowest_quoted());
     if report.outcome == Outcome::Answered {
         return Ok(report);
     }

@@ -2,7 +2,8 @@
 
 use std::{sync::Arc, time::Duration};
 
-use echo_tools::{Episode, Memory};
+use async_trait::async_trait;
+use echo_tools::{Caller, Episode, Eraser, Memory, Recalled, ToolError};
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
@@ -42,6 +43,11 @@ impl Journal {
         }
     }
 
+    pub(crate) async fn erase(&self, eraser: &Eraser) {
+        let _alone = self.writing.lock().await;
+        self.waiting.lock().retain(|episode| !eraser.reaches(&episode.audience, &episode.text));
+    }
+
     /// False if the write failed. Its episodes then wait for the next one.
     pub(crate) async fn flush(&self) -> bool {
         let _alone = self.writing.lock().await;
@@ -55,5 +61,22 @@ impl Journal {
         }
         self.waiting.lock().drain(..count);
         true
+    }
+}
+
+/// Memory as the agent loop has it, so that a turn's episode also outlasts a full disk and is found by an erasure.
+#[async_trait]
+impl Memory for Journal {
+    async fn recall(&self, viewer: &Caller, query: &str, limit: usize) -> Result<Vec<Recalled>, ToolError> {
+        self.memory.recall(viewer, query, limit).await
+    }
+
+    async fn record(&self, episodes: Vec<Episode>) -> Result<(), ToolError> {
+        episodes.into_iter().for_each(|episode| self.note(episode));
+        Ok(())
+    }
+
+    async fn learn(&self, caller: &Caller, lesson: &str) -> Result<(), ToolError> {
+        self.memory.learn(caller, lesson).await
     }
 }

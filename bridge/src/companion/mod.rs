@@ -1,12 +1,19 @@
 //! A bot as its players know it: a body, a mind and a memory, wired together. A [`Team`] holds one or more.
 
+mod approval;
 mod attention;
+mod danger;
 mod delegate;
+mod erasure;
 mod events_tool;
 mod feed;
+mod hearing;
+mod intent;
 mod journal;
+mod link;
 mod listener;
 mod models;
+mod names;
 mod obey;
 mod orders;
 mod presence;
@@ -15,24 +22,24 @@ mod replies;
 mod rights;
 mod stop_tool;
 mod team;
+mod voice;
 
 use std::sync::Arc;
 
 use echo_agent::{Agent, Model, Setup, Speech};
 use echo_game::Bot;
 use echo_memory::Scope;
-use echo_tools::{Call, Caller, Halt, Registry, Surface, ToolError};
-use parking_lot::Mutex;
+use echo_tools::{Call, Caller, Registry, Surface, ToolError};
 use serde_json::Value;
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, watch};
 
-use self::{journal::Journal, presence::Presence};
+use self::{delegate::Delegations, journal::Journal, presence::Presence};
 pub(crate) use self::{
     models::find_model,
     team::{Common, Team, bot_namespace},
 };
 
-/// Built-in orders that one bot carries out at a time.
+/// Built-in orders that one bot carries out at a time, for each role.
 const MOST_ORDERS: usize = 32;
 
 pub(crate) struct Companion {
@@ -40,19 +47,28 @@ pub(crate) struct Companion {
     pub(crate) registry: Registry,
     pub(crate) agent: Agent,
     pub(crate) memory: Scope,
-    journal: Journal,
-    /// Stops the goals that this bot has handed to its teammates.
-    delegations: Mutex<Halt>,
-    orders: Arc<Semaphore>,
+    journal: Arc<Journal>,
+    delegations: Delegations,
+    /// By role, from guest to owner.
+    order_slots: [Arc<Semaphore>; 3],
+    last_event_handled: watch::Sender<u64>,
 }
 
 impl Companion {
     fn assemble(common: &Arc<Common>, index: usize, bot: Bot, registry: Registry, model: Option<Model>) -> Arc<Self> {
-        let presence = Presence { common: common.clone(), index, bot: bot.clone() };
+        let presence = Presence {
+            common: common.clone(),
+            index,
+            bot: bot.clone(),
+            voice: Arc::default(),
+            events: registry.events().clone(),
+        };
         let (config, name, world) = (common.config(), presence.name().to_owned(), Arc::new(bot.clone()));
         let memory = common.store.scope(&config.world, &name);
         let (approver, speaker) = (Arc::new(presence.clone()), presence.clone());
         registry.set_approver(approver.clone());
+        registry.add_layer(approver.clone());
+        let journal = Arc::new(Journal::new(Arc::new(memory.clone())));
         let agent = Agent::start(Setup {
             config: presence.profile().agent,
             limits: config.limits.clone(),
@@ -60,22 +76,33 @@ impl Companion {
             budget: common.budget.clone(),
             registry: registry.clone(),
             world: world.clone(),
-            memory: Arc::new(memory.clone()),
+            memory: journal.clone(),
             state: Arc::new(common.store.state(&bot_namespace(&name, Some(&config.world)))),
             approver,
-            voice: Arc::new(move |speech: Speech| speaker.reply(&speech.to, speech.whisper, &speech.text)),
+            voice: Arc::new(move |speech: Speech| speaker.reply(&speech.to, &speech.text)),
             name,
         });
-        registry.add(bot.tools());
+        registry.add(bot.tools().into_iter().map(|mut tool| {
+            if tool.spec.name == "say" {
+                tool.spec = tool.spec.speaks();
+            }
+            tool
+        }));
         registry.add(memory.tools(world.clone()));
         registry.add(common.sandbox.tools(&registry, world, Arc::new(memory.clone())));
         registry.add(agent.tools());
-        registry.add([events_tool::tool(registry.events())]);
-        let journal = Journal::new(Arc::new(memory.clone()));
-        let orders = Arc::new(Semaphore::new(MOST_ORDERS));
-        let companion =
-            Arc::new(Self { presence, registry, agent, memory, journal, delegations: Mutex::default(), orders });
-        stop_tool::widen(&companion);
+        registry.add([events_tool::tool(registry.events(), &presence)]);
+        let companion = Arc::new(Self {
+            presence,
+            registry,
+            agent,
+            memory,
+            journal,
+            delegations: Delegations::default(),
+            order_slots: std::array::from_fn(|_| Arc::new(Semaphore::new(MOST_ORDERS))),
+            last_event_handled: watch::Sender::new(0),
+        });
+        companion.registry.add([stop_tool::tool(&companion)]);
         companion
     }
 
@@ -90,6 +117,10 @@ impl Companion {
     /// Whether a turn or a job with an end is running.
     pub(crate) fn is_working(&self) -> bool {
         self.registry.body().job().is_some_and(|job| !job.standing) || !self.agent.state().turns.is_empty()
+    }
+
+    fn is_busy(&self) -> bool {
+        self.is_working() || self.registry.body().job().is_some()
     }
 
     /// Runs a tool that a person chose.

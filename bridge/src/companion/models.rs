@@ -3,13 +3,30 @@
 use echo_agent::{Model, ModelConfig};
 
 use super::{Common, Companion};
-use crate::{paths::variable, secrets::Stored};
+use crate::{config::Config, paths::variable, secrets::Stored};
 
 const OWN_KEY_VARIABLE: &str = "ECHO_LOOP_API_KEY";
 
-pub(crate) async fn find_model(config: &ModelConfig, sealed_key: Option<String>) -> Result<Option<Model>, String> {
-    Model::discover(config, |name| variable(name).or_else(|| sealed_key.clone().filter(|_| name == OWN_KEY_VARIABLE)))
-        .await
+/// `sealed_key` is the one that was stored for this model's server. `at_start` is the config that the process's
+/// environment was meant for.
+pub(crate) async fn find_model(
+    model: &ModelConfig,
+    sealed_key: Option<String>,
+    at_start: &Config,
+) -> Result<Option<Model>, String> {
+    let is_meant = model.api_key_env.is_some() || own_keys_server(at_start).is_none_or(|it| Some(it) == model.origin());
+    let lookup = |name: &str| match name {
+        OWN_KEY_VARIABLE => variable(name).filter(|_| is_meant).or_else(|| sealed_key.clone()),
+        _ => variable(name),
+    };
+    Model::discover(model, lookup).await
+}
+
+/// The one server that `ECHO_LOOP_API_KEY` is for: that of `[model]`, or else the first hosted one, or else the first.
+fn own_keys_server(config: &Config) -> Option<String> {
+    let models = config.profiles().into_iter().map(|profile| profile.model).chain(config.delegate_model.clone());
+    let others = models.filter(|model| model.api_key_env.is_none()).filter_map(|model| model.origin());
+    config.model.origin().or_else(|| others.min_by_key(|origin| !origin.starts_with("https:")))
 }
 
 impl Stored {
@@ -21,8 +38,11 @@ impl Stored {
 impl Common {
     /// A model that cannot be found is no reason to stay out of the game, so the cause is kept to be shown.
     pub(super) async fn model(&self, config: &ModelConfig) -> Option<Model> {
-        let found =
-            if self.config().no_llm { Ok(None) } else { find_model(config, self.secrets.get().key_for(config)).await };
+        let found = if self.config().no_llm {
+            Ok(None)
+        } else {
+            find_model(config, self.secrets.get().key_for(config), &self.config_at_start).await
+        };
         *self.model_problem.lock() = found.as_ref().err().cloned();
         found.ok().flatten()
     }
@@ -38,5 +58,19 @@ impl Companion {
 
     pub(super) fn has_model(&self) -> bool {
         self.agent.state().model.is_some()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_key_variable_is_for_one_server() {
+        let server = |toml: &str| own_keys_server(&toml_edit::de::from_str(toml).unwrap());
+        let bots =
+            "[[bots]]\nusername = 'Ada'\nmodel.url = 'box:1'\n[[bots]]\nusername = 'Bea'\nmodel.url = 'b.example'";
+        assert_eq!(server(&format!("model.url = 'a.example/v1'\n{bots}")).unwrap(), "https://a.example");
+        assert_eq!(server(bots).unwrap(), "https://b.example");
     }
 }

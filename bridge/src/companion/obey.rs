@@ -3,123 +3,173 @@
 use std::{sync::Arc, time::Instant};
 
 use echo_agent::Message;
-use echo_tools::{Caller, Effect, ErrorKind, Origin, Places, Role, Surface};
+use echo_tools::{Call, Caller, Channel, Effect, ErrorKind, Language, Origin, Place, Places, Role, Surface};
 use serde_json::{Value, json};
-use tokio::task::JoinHandle;
+use tokio::{sync::OwnedSemaphorePermit, task::JoinHandle};
 
 use super::{
-    Companion,
+    Companion, Team,
     attention::without_address,
     feed::Kind,
-    orders::{self, Known, Language, Order},
-    questions::yes_or_no,
+    intent::Intent,
+    orders::{self, Known, Order},
+    questions::Owner,
     replies,
 };
 
 pub(super) struct Request {
     pub(super) caller: Caller,
-    pub(super) whisper: bool,
-    pub(super) text: String,
+    pub(super) intent: Intent,
+    text: String,
     /// The text without the bot's name.
-    pub(super) bare: String,
+    bare: String,
+}
+
+impl Request {
+    pub(super) fn names_a_bot(&self) -> bool {
+        self.bare != self.text.trim()
+    }
+
+    fn language(&self) -> Language {
+        Language::of(&self.bare)
+    }
+}
+
+impl Team {
+    /// A line from the terminal or the dashboard. The handle ends once it has been answered.
+    pub(crate) async fn hear_owner(
+        &self,
+        bot: Option<&str>,
+        text: &str,
+        player: Option<String>,
+    ) -> anyhow::Result<Option<JoinHandle<()>>> {
+        let companion = self.companion(bot)?;
+        let presence = &companion.presence;
+        let an_owner = || presence.owners_online().into_iter().chain(presence.owners()).next();
+        let caller = Caller { player: player.or_else(an_owner), ..Caller::console().on(Channel::Whisper) };
+        self.common.feed.push(companion.name(), Kind::Console, caller.audience(), json!({ "text": text }));
+
+        let request = companion.request(caller, text, without_address(text, &[companion.name().to_owned()]));
+        if let Intent::Answer(allow) = request.intent {
+            let asker = match &self.common.questions.open()[..] {
+                _ if bot.is_some() || request.names_a_bot() => companion,
+                [] => companion,
+                [only] => self.companion(Some(&only.bot))?,
+                _ => anyhow::bail!("More than one bot has asked. Name the one you mean with --bot."),
+            };
+            if asker.presence.take_answer(&Owner::Console, allow) {
+                return Ok(None);
+            }
+        }
+        Ok(companion.take(request).await)
+    }
 }
 
 impl Companion {
-    /// A line from the terminal or the dashboard. The handle ends once it has been answered.
-    pub(crate) async fn hear_owner(self: &Arc<Self>, text: &str, player: Option<String>) -> Option<JoinHandle<()>> {
-        self.common().feed.push(self.name(), Kind::Console, json!({ "text": text }));
-        let bare = without_address(text, &[self.name().to_owned()]).trim().to_owned();
-        if yes_or_no(&bare).is_some_and(|allow| self.common().questions.answer(|_| true, allow)) {
-            return None;
-        }
-        let an_owner = || self.presence.owners_online().into_iter().chain(self.presence.owners()).next();
-        let caller = Caller { player: player.or_else(an_owner), ..Caller::console() };
-        self.take(Request { caller, whisper: false, text: text.into(), bare }).await
+    pub(super) fn request(&self, caller: Caller, text: &str, bare: &str) -> Request {
+        let bare = bare.trim().to_owned();
+        let known = Known { speaker: caller.name(), players: &self.presence.players(), places: &[] };
+        Request { intent: Intent::parse(&bare, &known), caller, text: text.into(), bare }
     }
 
     /// Returns once the message has its place in line, so that messages keep their order.
-    pub(super) async fn take(self: &Arc<Self>, request: Request) -> Option<JoinHandle<()>> {
-        let language = Language::of(&request.bare);
-        let reply = match self.match_order(&request).await {
-            Some(Order::Tool { name, arguments }) => return self.start_order(request, name, arguments),
-            Some(Order::Stop) => match self.order("stop", json!({}), request.caller.clone()).await {
+    pub(super) async fn take(self: &Arc<Self>, mut request: Request) -> Option<JoinHandle<()>> {
+        // Places are read only when they could matter, so that "stop" never waits for memory.
+        if request.intent == Intent::Talk && orders::may_name_a_place(&request.bare) {
+            self.match_place_order(&mut request).await;
+        }
+        let language = request.language();
+        let reply = match request.intent.clone() {
+            Intent::Order(Order::Tool { name, arguments }) => return self.start_order(request, name, arguments),
+            Intent::Order(Order::Stop) => match self.order("stop", json!({}), request.caller.clone()).await {
                 Ok(_) => language.pick("Stopped.", "已停下。").into(),
-                Err(error) => error.message,
+                Err(error) => error.word(language),
             },
-            Some(Order::Help) => replies::help(language).into(),
-            Some(Order::Trust { player, trusted }) => self.trust(&request.caller, &player, trusted).await,
-            None => return self.ask_model(request).await,
+            Intent::Order(Order::Help) => replies::help(language).into(),
+            Intent::Order(Order::Trust { player, trusted }) => self.trust(&request.caller, &player, trusted).await,
+            _ => return self.ask_model(request),
         };
-        self.presence.reply(&request.caller, request.whisper, &reply);
+        self.presence.reply(&request.caller, &reply);
         None
     }
 
-    async fn match_order(&self, request: &Request) -> Option<Order> {
-        let (speaker, players) = (request.caller.name(), self.presence.players());
-        let parse = |places: &[String]| orders::parse(&request.bare, &Known { speaker, players: &players, places });
-        // Places are read only when they could matter, so that "stop" never waits for memory.
-        match parse(&[]) {
-            None if orders::may_name_a_place(&request.bare) => {
-                parse(&self.memory.places().await.ok()?.into_iter().map(|place| place.name).collect::<Vec<_>>())
+    /// A place that some of those in earshot may not know of can be named aloud, and the order is then a private one.
+    async fn match_place_order(&self, request: &mut Request) {
+        let in_private = request.caller.clone().on(Channel::Whisper);
+        for caller in [request.caller.clone(), in_private] {
+            let places = self.memory.places_for(&caller).await.unwrap_or_default();
+            let places: Vec<_> = places.into_iter().map(|Place { name, .. }| name).collect();
+            let known = Known { speaker: caller.name(), players: &self.presence.players(), places: &places };
+            if let Some(order) = orders::parse(&request.bare, &known) {
+                request.intent = Intent::Order(order);
+                request.caller = caller;
+                return;
             }
-            order => order,
         }
+    }
+
+    /// Each role has slots of its own, so that guests cannot use up an owner's.
+    fn order_slot(&self, role: Role) -> Option<OwnedSemaphorePermit> {
+        self.order_slots[role as usize].clone().try_acquire_owned().ok()
     }
 
     fn start_order(
         self: &Arc<Self>,
-        request: Request,
+        mut request: Request,
         tool: &'static str,
-        mut arguments: Value,
+        arguments: Value,
     ) -> Option<JoinHandle<()>> {
-        let Ok(slot) = self.orders.clone().try_acquire_owned() else {
-            self.presence.reply(
-                &request.caller,
-                request.whisper,
-                "I have too many orders at once. Try again in a moment.",
-            );
+        let Some(slot) = self.order_slot(request.caller.role) else {
+            self.presence.reply(&request.caller, "I have too many orders at once. Try again in a moment.");
             return None;
         };
-        if tool == "remember" && request.whisper {
-            arguments["private"] = true.into();
+        // What is recalled is for the one who asked, who then gets all that they may know.
+        if tool == "recall" {
+            request.caller.channel = Channel::Whisper;
         }
         let this = self.clone();
         Some(tokio::spawn(async move {
-            let (started, _slot) = (Instant::now(), slot);
-            let result = this.order(tool, arguments.clone(), request.caller.clone()).await;
-            let language = Language::of(&request.bare);
-            let reply = result
-                .as_ref()
-                .map_or_else(|error| replies::spoken(&error.message), |output| replies::done(tool, output, language));
-            let (by, milliseconds) = (request.caller.name(), started.elapsed().as_millis());
-            let entry = json!({
-                "by": by, "line": request.text, "tool": tool, "arguments": arguments,
-                "ok": result.is_ok(), "output": reply, "milliseconds": milliseconds,
-            });
-            this.common().feed.push(this.name(), Kind::Order, entry);
-            let was_refused = result.is_err_and(|error| error.kind == ErrorKind::Denied);
-            if !was_refused
-                && this.registry.get(tool, Surface::Order).is_some_and(|tool| tool.spec.effect == Effect::Body)
-            {
-                this.agent.note(format!("{by} gave you the order {tool}. {reply}"));
-            }
-            // What is recalled may be private to the one who asked.
-            this.presence.reply(
-                &request.caller,
-                request.whisper || (tool == "recall" && request.caller.player.is_some()),
-                &reply,
-            );
+            this.run_order(request, tool, arguments).await;
+            drop(slot);
         }))
+    }
+
+    async fn run_order(&self, request: Request, tool: &str, arguments: Value) {
+        let (caller, language) = (&request.caller, request.language());
+        let started = Instant::now();
+        let call = Call::new(caller.clone(), Surface::Order).with_request(&request.text);
+        let result = self.registry.call(tool, arguments.clone(), call).await;
+        let reply = match &result {
+            Ok(output) => replies::done(tool, output, language),
+            Err(error) => replies::spoken(&error.word(language)),
+        };
+        let entry = json!({
+            "by": caller.name(), "line": request.text, "tool": tool, "arguments": arguments,
+            "ok": result.is_ok(), "output": reply, "milliseconds": started.elapsed().as_millis(),
+        });
+        self.common().feed.push(self.name(), Kind::Order, caller.audience(), entry);
+
+        let was_refused = result.is_err_and(|error| error.kind == ErrorKind::Denied);
+        let uses_body = self.registry.get(tool, Surface::Order).is_some_and(|tool| tool.spec.effect == Effect::Body);
+        if uses_body && !was_refused {
+            self.agent.note(&format!("{} gave you the order {tool}. {reply}", caller.name()), caller.audience());
+        }
+        self.presence.reply(caller, &reply);
     }
 
     async fn trust(&self, caller: &Caller, player: &str, trusted: bool) -> String {
         if caller.role < Role::Owner {
             return "Only an owner can choose my friends. Ask one to say it.".into();
         }
-        if let Err(error) = self.common().grants.trust(player, trusted).await {
+        let (grants, circle) = (&self.common().grants, self.presence.circle());
+        if let Err(error) = grants.trust(&circle, caller.name(), player, trusted).await {
             return error.to_string();
         }
-        match (trusted, self.presence.role_of(player)) {
+        self.issue_code(player);
+        match (trusted, grants.role(&grants.line_from(player), &circle)) {
+            (true, _) if self.presence.awaits_code(player) => {
+                format!("{player} can give me orders once they whisper the code that my terminal and dashboard show.")
+            }
             (true, _) => format!("{player} can give me orders now."),
             (false, Role::Guest) => format!("{player} is a guest now."),
             (false, role) => {
@@ -128,23 +178,24 @@ impl Companion {
         }
     }
 
-    async fn ask_model(self: &Arc<Self>, request: Request) -> Option<JoinHandle<()>> {
-        let Request { caller, whisper, text, bare } = request;
+    fn ask_model(self: &Arc<Self>, request: Request) -> Option<JoinHandle<()>> {
         if !self.has_model() {
-            self.presence.reply(&caller, whisper, replies::no_model(Language::of(&bare)));
+            self.presence.reply(&request.caller, replies::no_model(request.language()));
             // A local model may have been started since.
             let this = self.clone();
-            let slot = self.orders.clone().try_acquire_owned().ok()?;
+            let slot = self.order_slot(request.caller.role)?;
             tokio::spawn(async move { (this.reconfigure().await, slot) });
             return None;
         }
-        let answer = self.agent.submit(Message { caller: caller.clone(), text, whisper });
+        let Request { caller, text, intent, .. } = request;
+        let shortcut = if let Intent::Shortcut(shortcut) = intent { Some(shortcut) } else { None };
+        let answer = self.agent.submit(Message { caller: caller.clone(), text, shortcut });
         // The loop speaks in the game by itself.
         let presence = (caller.origin == Origin::Console).then(|| self.presence.clone())?;
         Some(tokio::spawn(async move {
             let report = answer.await;
             for line in [report.text].into_iter().chain(report.offer).filter(|line| !line.is_empty()) {
-                presence.reply(&caller, false, &line);
+                presence.reply(&caller, &line);
             }
         }))
     }

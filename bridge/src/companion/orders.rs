@@ -2,24 +2,9 @@
 
 use std::sync::LazyLock;
 
+use echo_tools::Language;
 use regex::{Captures, Regex, RegexBuilder};
 use serde_json::{Map, Value, json};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Language {
-    English,
-    Chinese,
-}
-
-impl Language {
-    pub(crate) fn of(line: &str) -> Self {
-        if line.chars().any(|c| ('\u{4e00}'..='\u{9fff}').contains(&c)) { Self::Chinese } else { Self::English }
-    }
-
-    pub(crate) fn pick<T>(self, english: T, chinese: T) -> T {
-        if self == Self::Chinese { chinese } else { english }
-    }
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Order {
@@ -100,10 +85,6 @@ static PATTERNS: LazyLock<Vec<(&str, Regex)>> = LazyLock::new(|| {
 pub(crate) fn parse(line: &str, known: &Known) -> Option<Order> {
     let line = tidy(line);
     PATTERNS.iter().find_map(|(name, pattern)| build(name, pattern, &pattern.captures(&line)?, known))
-}
-
-pub(crate) fn is_stop(line: &str) -> bool {
-    parse(line, &Known { speaker: "", players: &[], places: &[] }) == Some(Order::Stop)
 }
 
 /// Whether the line has the form of an order that takes a saved place.

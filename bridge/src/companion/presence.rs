@@ -1,14 +1,12 @@
-//! One bot among people: who they are to it, and how it speaks to them.
+//! One bot among people: who each of them is to it. Every [`Caller`] from chat is made here.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
-use async_trait::async_trait;
 use echo_game::Bot;
-use echo_tools::{Approver, Caller, ChatLine, Origin, Role, ToolError, World};
-use serde_json::json;
+use echo_tools::{Caller, Channel, ChatLine, Identity, Proof, Role, World};
 
-use super::{Common, feed::Kind};
-use crate::config::Profile;
+use super::{Common, voice::Voice};
+use crate::config::{Circle, Profile};
 
 #[derive(Clone)]
 pub(crate) struct Presence {
@@ -16,6 +14,8 @@ pub(crate) struct Presence {
     /// The bot's place in the config.
     pub(super) index: usize,
     pub(crate) bot: Bot,
+    pub(super) voice: Arc<Voice>,
+    pub(super) events: echo_tools::EventLog,
 }
 
 impl Presence {
@@ -27,21 +27,61 @@ impl Presence {
         self.common.config().profiles().swap_remove(self.index)
     }
 
-    pub(super) fn role(&self, line: &ChatLine) -> Role {
-        let profile = self.profile();
-        self.common.grants.role(line, &profile.owners, &profile.friends)
+    pub(super) fn circle(&self) -> Circle {
+        self.common.circles()[self.index].clone()
     }
 
+    /// The sender of a line, with who will hear the answer.
+    pub(super) fn caller(&self, line: &ChatLine) -> Caller {
+        let channel = match line.whisper {
+            true => Channel::Whisper,
+            false if self.is_a_guest_online() => Channel::Aloud,
+            false => Channel::AloudAmongFriends,
+        };
+        self.identify(line).on(channel)
+    }
+
+    fn identify(&self, line: &ChatLine) -> Caller {
+        let (circles, grants) = (self.common.circles(), &self.common.grants);
+        let mut roles: BTreeMap<_, _> =
+            circles.iter().map(|it| (it.bot.to_lowercase(), grants.role(line, it))).collect();
+        let identity = self.identity(line, roles.values().any(|role| *role > Role::Guest));
+        if identity == Identity::Doubted {
+            roles.values_mut().for_each(|role| *role = Role::Guest);
+        }
+        let role = roles.get(&self.name().to_lowercase()).copied().unwrap_or(Role::Guest);
+        Caller { identity, roles, ..Caller::player(&line.sender, role) }
+    }
+
+    fn identity(&self, line: &ChatLine, name_has_rights: bool) -> Identity {
+        let is_confirmed = self.common.names.is_confirmed(&line.sender);
+        let is_proved = self.proves_name(&line.sender);
+        let is_believed = self.common.config().trust_names.unwrap_or(is_proved || !self.server_is_public());
+        match line.proof {
+            Proof::Guess => Identity::Doubted,
+            _ if name_has_rights && !is_believed && !is_confirmed => Identity::Doubted,
+            Proof::Uuid if is_proved || is_confirmed => Identity::Proved,
+            Proof::Uuid | Proof::Format => Identity::Unproved,
+        }
+    }
+
+    pub(super) fn role(&self, line: &ChatLine) -> Role {
+        self.identify(line).role
+    }
+
+    /// The role of a player on the player list.
     pub(super) fn role_of(&self, player: &str) -> Role {
-        let profile = self.profile();
-        self.common.grants.role_of(player, &profile.owners, &profile.friends)
+        self.role(&self.common.grants.line_from(player))
+    }
+
+    /// Whether the player's name would give them rights, once they have confirmed it.
+    pub(super) fn awaits_code(&self, player: &str) -> bool {
+        self.identify(&self.common.grants.line_from(player)).identity == Identity::Doubted
     }
 
     /// From the config, or else from a claim.
     pub(crate) fn owners(&self) -> Vec<String> {
-        Some(self.profile().owners)
-            .filter(|owners| !owners.is_empty())
-            .unwrap_or_else(|| self.common.grants.claimed_owners())
+        self.common.grants.owners(&self.circle())
     }
 
     /// Everyone on the player list.
@@ -49,56 +89,18 @@ impl Presence {
         self.bot.snapshot().map(|snapshot| snapshot.players).unwrap_or_default()
     }
 
+    /// Everyone on the player list but the bots of this process.
+    pub(super) fn people(&self) -> Vec<String> {
+        let circles = self.common.circles();
+        let is_our_bot = |player: &String| circles.iter().any(|circle| circle.is_running && circle.bot == *player);
+        self.players().into_iter().filter(|player| player != self.name() && !is_our_bot(player)).collect()
+    }
+
     pub(super) fn owners_online(&self) -> Vec<String> {
-        let profile = self.profile();
-        let owns = |player: &String| self.common.grants.role_of(player, &profile.owners, &[]) == Role::Owner;
-        self.players().into_iter().filter(owns).collect()
+        self.people().into_iter().filter(|player| self.role_of(player) == Role::Owner).collect()
     }
 
-    /// Answers through the door that the request came in by.
-    pub(super) fn reply(&self, to: &Caller, whisper: bool, text: &str) {
-        match (to.origin, &to.player) {
-            (Origin::Console | Origin::Mcp, _) => {
-                self.common.feed.push(self.name(), Kind::Reply, json!({ "text": text }))
-            }
-            (_, Some(player)) => {
-                self.common.attention.spoke_with(player, self.name());
-                self.say(text, whisper.then_some(player));
-            }
-            // A whisper from someone unknown is not answered aloud.
-            (_, None) if whisper => {}
-            (_, None) => self.say(text, None),
-        }
-    }
-
-    /// Tells the terminal, the dashboard, the owners in the game, and `also` if they are there.
-    pub(super) fn tell_owners(&self, text: &str, also: Option<&str>) {
-        self.reply(&Caller::console(), false, text);
-        let owners = self.owners_online();
-        for player in self.players().iter().filter(|player| owners.contains(player) || also == Some(player)) {
-            self.say(text, Some(player));
-        }
-    }
-
-    fn say(&self, text: &str, to: Option<&str>) {
-        if let Err(error) = self.bot.say(text, to) {
-            tracing::debug!(kind = ?error.kind, "a line was not said");
-        }
-    }
-}
-
-#[async_trait]
-impl Approver for Presence {
-    async fn approve(&self, caller: &Caller, act: &str) -> Result<(), ToolError> {
-        let asked_by =
-            if caller.role == Role::Owner { String::new() } else { format!(" It is for {}.", caller.name()) };
-        let text = format!("May I {}?{asked_by}", act.trim_end_matches(['.', '?']));
-        let asking = self.common.questions.ask(self.name(), text, |question| {
-            self.common.feed.push(self.name(), Kind::Question, question);
-            for owner in self.owners_online() {
-                self.say(&format!("{} Say yes or no.", question.text), Some(&owner));
-            }
-        });
-        asking.await
+    pub(super) fn is_a_guest_online(&self) -> bool {
+        self.people().iter().any(|player| self.role_of(player) == Role::Guest)
     }
 }

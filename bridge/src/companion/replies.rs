@@ -1,8 +1,7 @@
 //! What the bot says after a built-in order.
 
+use echo_tools::Language;
 use serde_json::Value;
-
-use super::orders::Language;
 
 const MOST_RECALLED: usize = 3;
 

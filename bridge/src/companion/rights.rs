@@ -7,7 +7,9 @@ use echo_tools::{ChatLine, Proof, Role, State};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
-const VERSION: u32 = 1;
+use crate::config::Circle;
+
+const VERSION: u32 = 2;
 const CLAIM_TRIES: u32 = 10;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -16,6 +18,21 @@ struct Grant {
     /// When known, it decides: a name can pass to another player.
     uuid: Option<String>,
     role: Role,
+    /// The owner who trusted this friend, as the list of owners has them. Version 1 did not record it.
+    #[serde(default)]
+    by: Option<String>,
+}
+
+impl Grant {
+    /// `owners` are those of the circle, claimed ones included.
+    fn applies_to(&self, circle: &Circle, owners: &[String]) -> bool {
+        match (self.role, &self.by) {
+            // A claim is for bots that have no owner in the config.
+            (Role::Owner, _) => circle.owners.is_empty(),
+            (_, Some(by)) => owners.iter().any(|owner| owner.trim().eq_ignore_ascii_case(by.trim())),
+            (_, None) => circle.is_only_household,
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -43,7 +60,11 @@ struct Claim {
 impl Grants {
     pub(crate) async fn load(state: Arc<dyn State>, world: &str) -> anyhow::Result<Self> {
         let key = format!("grants/{world}");
-        let grants = state.load(&key).await?.map(parse).transpose()?.unwrap_or_default();
+        let stored = state.load(&key).await.unwrap_or_else(|error| {
+            tracing::warn!("The rights that were given in chat cannot be read, so give them again. {error}");
+            None
+        });
+        let grants = stored.map(parse).transpose()?.unwrap_or_default();
         Ok(Self {
             state,
             key,
@@ -54,19 +75,21 @@ impl Grants {
         })
     }
 
-    pub(crate) fn role(&self, line: &ChatLine, owners: &[String], friends: &[String]) -> Role {
+    /// The role that the sender's name or UUID has, if it is believed.
+    pub(crate) fn role(&self, line: &ChatLine, circle: &Circle) -> Role {
         if line.proof == Proof::Guess {
             return Role::Guest;
         }
         let listed = |list: &[String]| list.iter().any(|entry| is_entry_for(entry, line));
-        let configured = [(owners, Role::Owner), (friends, Role::Friend)].into_iter().find(|(list, _)| listed(list));
+        let configured =
+            [(&circle.owners, Role::Owner), (&circle.friends, Role::Friend)].into_iter().find(|(list, _)| listed(list));
         let is_theirs = |grant: &&Grant| match (&grant.uuid, &line.uuid) {
             (Some(granted), Some(theirs)) => granted == theirs,
             _ => grant.name.eq_ignore_ascii_case(&line.sender),
         };
-        // A claim is for bots that have no owner in the config.
-        let applies = |role: &Role| *role != Role::Owner || owners.is_empty();
-        let granted = self.grants.lock().iter().filter(is_theirs).map(|grant| grant.role).filter(applies).max();
+        let owners = self.owners(circle);
+        let applies = |grant: &&Grant| grant.applies_to(circle, &owners);
+        let granted = self.grants.lock().iter().filter(is_theirs).filter(applies).map(|grant| grant.role).max();
         let role = granted.max(configured.map(|(_, role)| role));
         if let (Some(_), Some(uuid)) = (role, &line.uuid) {
             self.uuids.lock().insert(line.sender.clone(), uuid.clone());
@@ -74,21 +97,25 @@ impl Grants {
         role.unwrap_or(Role::Guest)
     }
 
-    /// The role of a player on the player list, or of one whose line has been believed.
-    pub(crate) fn role_of(&self, player: &str, owners: &[String], friends: &[String]) -> Role {
+    /// Stands for a line from a player on the player list.
+    pub(crate) fn line_from(&self, player: &str) -> ChatLine {
         let uuid = self.uuids.lock().get(player).cloned();
-        let line = ChatLine { sender: player.into(), uuid, proof: Proof::Format, text: String::new(), whisper: false };
-        self.role(&line, owners, friends)
+        ChatLine { sender: player.into(), uuid, proof: Proof::Format, text: String::new(), whisper: false }
     }
 
-    pub(crate) fn claimed_owners(&self) -> Vec<String> {
+    /// From the config, or else from a claim.
+    pub(crate) fn owners(&self, circle: &Circle) -> Vec<String> {
+        if circle.owners.is_empty() { self.claimed_owners() } else { circle.owners.clone() }
+    }
+
+    fn claimed_owners(&self) -> Vec<String> {
         self.grants.lock().iter().filter(|grant| grant.role == Role::Owner).map(|grant| grant.name.clone()).collect()
     }
 
     /// Makes the one-time code while a bot has no owner, and withdraws it after that.
     pub(crate) fn offer_claim(&self, config_lacks_an_owner: bool) -> anyhow::Result<()> {
         if config_lacks_an_owner && self.claimed_owners().is_empty() {
-            let code = crate::secrets::random_hex(4)?.to_uppercase();
+            let code = crate::secrets::short_code()?;
             self.claim.lock().get_or_insert(Claim { code, wrong_tries: 0 });
         } else {
             *self.claim.lock() = None;
@@ -120,15 +147,28 @@ impl Grants {
             *offer = None;
         }
         self.change(|grants| {
-            grants.push(Grant { name: line.sender.clone(), uuid: line.uuid.clone(), role: Role::Owner })
+            grants.push(Grant { name: line.sender.clone(), uuid: line.uuid.clone(), role: Role::Owner, by: None })
         })
         .await
     }
 
-    pub(crate) async fn trust(&self, player: &str, trusted: bool) -> anyhow::Result<()> {
+    /// Trust holds for every bot that `owner` owns. Distrust ends all trust that reaches this circle's bot.
+    pub(crate) async fn trust(&self, circle: &Circle, owner: &str, player: &str, trusted: bool) -> anyhow::Result<()> {
+        let owners = self.owners(circle);
+        let owners_line = self.line_from(owner);
+        let by = owners.iter().find(|entry| is_entry_for(entry, &owners_line)).or(owners.first()).cloned();
+        let is_replaced = |grant: &Grant| {
+            let is_theirs = grant.role == Role::Friend && grant.name.eq_ignore_ascii_case(player);
+            is_theirs && if trusted { grant.by == by } else { grant.applies_to(circle, &owners) }
+        };
         self.change(|grants| {
-            grants.retain(|grant| grant.role == Role::Owner || !grant.name.eq_ignore_ascii_case(player));
-            grants.extend(trusted.then(|| Grant { name: player.into(), uuid: None, role: Role::Friend }));
+            grants.retain(|grant| !is_replaced(grant));
+            grants.extend(trusted.then(|| Grant {
+                name: player.into(),
+                uuid: None,
+                role: Role::Friend,
+                by: by.clone(),
+            }));
         })
         .await
     }
@@ -179,16 +219,20 @@ mod tests {
         Grants::load(Arc::new(OneValue(Mutex::new(stored))), "default").await
     }
 
+    fn owned_by(owners: &[&str]) -> Circle {
+        Circle { owners: owners.iter().map(|owner| owner.to_string()).collect(), ..Circle::default() }
+    }
+
     fn from(sender: &str, uuid: &str, proof: Proof) -> ChatLine {
         ChatLine { sender: sender.into(), uuid: Some(uuid.into()), proof, text: String::new(), whisper: true }
     }
 
     #[tokio::test]
     async fn a_guessed_sender_is_a_guest_whatever_the_name() {
-        let (grants, owners) = (grants(None).await.unwrap(), ["sam".to_owned(), "AB-CD".to_owned()]);
-        assert_eq!(grants.role(&from("Sam", "1", Proof::Format), &owners, &[]), Role::Owner);
-        assert_eq!(grants.role(&from("Alex", "abc-d", Proof::Uuid), &owners, &[]), Role::Owner);
-        assert_eq!(grants.role(&from("Sam", "1", Proof::Guess), &owners, &[]), Role::Guest);
+        let (grants, owners) = (grants(None).await.unwrap(), owned_by(&["sam", "AB-CD"]));
+        assert_eq!(grants.role(&from("Sam", "1", Proof::Format), &owners), Role::Owner);
+        assert_eq!(grants.role(&from("Alex", "abc-d", Proof::Uuid), &owners), Role::Owner);
+        assert_eq!(grants.role(&from("Sam", "1", Proof::Guess), &owners), Role::Guest);
     }
 
     #[tokio::test]
@@ -197,14 +241,30 @@ mod tests {
             { "name": "Sam", "uuid": "1", "role": "owner" }, { "name": "Alex", "uuid": null, "role": "friend" },
         ] });
         let grants = grants(Some(sample)).await.unwrap();
-        assert_eq!(grants.role(&from("Renamed", "1", Proof::Uuid), &[], &[]), Role::Owner);
-        assert_eq!(grants.role(&from("Sam", "2", Proof::Uuid), &[], &[]), Role::Guest);
-        assert_eq!(grants.role(&from("Alex", "3", Proof::Uuid), &[], &[]), Role::Friend);
+        let only = Circle { is_only_household: true, ..owned_by(&[]) };
+        assert_eq!(grants.role(&from("Renamed", "1", Proof::Uuid), &only), Role::Owner);
+        assert_eq!(grants.role(&from("Sam", "2", Proof::Uuid), &only), Role::Guest);
+        assert_eq!(grants.role(&from("Alex", "3", Proof::Uuid), &only), Role::Friend);
+        // Nobody knows which of several owners had trusted Alex.
+        assert_eq!(grants.role(&from("Alex", "3", Proof::Uuid), &owned_by(&["Kim"])), Role::Guest);
+    }
+
+    #[tokio::test]
+    async fn version_2_opens_and_trust_reaches_only_the_bots_of_the_owner_who_gave_it() {
+        let sample =
+            json!({ "version": 2, "grants": [{ "name": "Alex", "uuid": null, "role": "friend", "by": "Sam" }] });
+        let grants = grants(Some(sample)).await.unwrap();
+        let circles = [owned_by(&["sam"]), owned_by(&["Kim"]), owned_by(&["Kim", "Sam"])];
+        let friend_of =
+            |player| circles.each_ref().map(|circle| grants.role(&grants.line_from(player), circle) == Role::Friend);
+        grants.trust(&circles[1], "Kim", "Fay", true).await.unwrap();
+        grants.trust(&circles[1], "Kim", "Alex", false).await.unwrap();
+        assert_eq!([friend_of("Alex"), friend_of("Fay")], [[true, false, true], [false, true, true]]);
     }
 
     #[tokio::test]
     async fn a_newer_version_is_refused() {
-        let error = grants(Some(json!({ "version": 2 }))).await.err().unwrap();
+        let error = grants(Some(json!({ "version": 3 }))).await.err().unwrap();
         assert!(error.to_string().contains("Upgrade"), "{error}");
     }
 

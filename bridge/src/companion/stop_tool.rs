@@ -1,26 +1,40 @@
-//! Makes `stop` end the mind's turns and the team's delegated goals, as well as the body's job.
+//! `stop`: ends the body's job, the mind's turns and the goals handed to teammates, as far as the caller's role reaches.
 
 use std::sync::Arc;
 
-use echo_tools::{Call, NoInput, Registry, Surface, Tool};
-use serde_json::json;
+use echo_tools::{Call, NoInput, Refusal, Role, Spec, Surface, Tool, ToolError};
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use super::Companion;
 
-pub(super) fn widen(companion: &Arc<Companion>) {
-    let body_only = Registry::new();
-    body_only.add(companion.presence.bot.tools().into_iter().filter(|tool| tool.spec.name == "stop"));
-    let Some(original) = body_only.get("stop", Surface::Order) else { return };
-    let state = (companion.clone(), body_only);
-    let mut stop =
-        Tool::new(original.spec.clone(), state, |(companion, body_only), call: Call, _: NoInput| async move {
-            // A model or a script that stops the body goes on thinking.
-            if matches!(call.surface(), Surface::Order | Surface::Mcp) {
-                companion.agent.interrupt(call.caller());
-            }
-            std::mem::take(&mut *companion.delegations.lock()).stop(format!("Stopped by {}.", call.caller().name()));
-            body_only.call("stop", json!({}), call.nested(call.surface())).await
-        });
-    stop.output_schema = original.output_schema.clone();
-    companion.registry.add([stop]);
+#[derive(Serialize, JsonSchema)]
+struct Stopped {
+    summary: String,
+}
+
+pub(super) fn tool(companion: &Arc<Companion>) -> Tool {
+    let spec = Spec::writing("stop", "Stops whatever the body is doing.").role(Role::Guest);
+    Tool::new(spec.harmless().always_admitted(), companion.clone(), stop)
+}
+
+async fn stop(companion: Arc<Companion>, call: Call, _: NoInput) -> Result<Stopped, ToolError> {
+    let caller = call.caller();
+    // The body comes first, because a turn that is stopped lets go of it.
+    let job = companion.registry.body().stop_for(caller);
+    // A model or a script that stops the body goes on thinking.
+    let is_chosen_by_a_person = matches!(call.surface(), Surface::Order | Surface::Mcp);
+    let had_turns = is_chosen_by_a_person && companion.agent.interrupt(caller);
+    let had_delegated = companion.delegations.stop_for(caller);
+    let summary = match job {
+        Ok(Some(job)) => format!("Stopped {}.", job.tool),
+        _ if had_turns || had_delegated => "Stopped.".into(),
+        Ok(None) => "I was not doing anything.".into(),
+        Err(busy) if caller.role > Role::Guest => return Err(busy),
+        Err(_) => {
+            let who = caller.name().into();
+            return Err(Refusal::NeedsRole { tool: "stop".into(), needed: Role::Friend, who, role: caller.role }.into());
+        }
+    };
+    Ok(Stopped { summary })
 }

@@ -11,20 +11,25 @@ use echo_tools::{Registry, did_you_mean};
 use parking_lot::{Mutex, RwLock};
 use tokio_util::sync::CancellationToken;
 
-use super::{Companion, attention::Attention, delegate, feed::Feed, questions::Questions, rights::Grants};
+use super::{
+    Companion, attention::Attention, delegate, feed::Feed, names::Names, questions::Questions, rights::Grants,
+};
 use crate::{
-    config::Config,
-    paths::{Paths, variable},
+    config::{Circle, Config},
+    host::Host,
+    paths::Paths,
     secrets::{self, Secrets},
 };
 
-const PASSWORD_VARIABLE: &str = "ECHO_LOOP_SERVER_PASSWORD";
-
 pub(crate) struct Common {
     config: RwLock<Arc<Config>>,
+    circles: RwLock<Arc<[Circle]>>,
+    pub(crate) config_at_start: Config,
+    pub(super) host: Host,
     pub(crate) store: Store,
     pub(crate) secrets: Secrets,
     pub(crate) grants: Grants,
+    pub(crate) names: Names,
     pub(crate) budget: Budget,
     pub(crate) sandbox: Sandbox,
     pub(crate) feed: Feed,
@@ -36,6 +41,10 @@ pub(crate) struct Common {
 impl Common {
     pub(crate) fn config(&self) -> Arc<Config> {
         self.config.read().clone()
+    }
+
+    pub(super) fn circles(&self) -> Arc<[Circle]> {
+        self.circles.read().clone()
     }
 
     fn offer_claim(&self) -> anyhow::Result<()> {
@@ -59,18 +68,24 @@ impl Team {
     /// Returns at once: the bots join in the background. `via` is a proxy to connect through.
     pub(crate) async fn start(
         paths: &Paths,
-        config: Config,
+        mut config: Config,
         store: Store,
         via: Option<SocketAddr>,
     ) -> anyhow::Result<Arc<Self>> {
         let state = Arc::new(store.state(secrets::NAMESPACE));
+        let host = Host::open(state.clone(), &config).await?;
+        config.world.clone_from(&host.world);
         let common = Arc::new(Common {
             secrets: Secrets::open(state.clone()).await?,
             grants: Grants::load(state.clone(), &config.world).await?,
-            budget: Budget::open(state, &config.limits).await?,
+            budget: Budget::open(state, &config.limits).await,
             sandbox: Sandbox::new(config.scripts.clone(), &paths.cache),
             config: RwLock::new(Arc::new(config.clone())),
+            circles: RwLock::new(config.circles().into()),
+            config_at_start: config.clone(),
+            host,
             store,
+            names: Names::default(),
             feed: Feed::default(),
             questions: Questions::default(),
             model_problem: Mutex::default(),
@@ -85,7 +100,7 @@ impl Team {
             BotSetup {
                 username: profile.username.clone(),
                 account: profile.account,
-                login_password: variable(PASSWORD_VARIABLE),
+                login_password: common.host.password.clone(),
                 registry: registry.clone(),
                 places: Arc::new(common.store.scope(&config.world, &name)),
                 state: Arc::new(common.store.state(&bot_namespace(&name, None))),
@@ -136,6 +151,7 @@ impl Team {
         self.game.reconfigure(config.game.clone()).map_err(anyhow::Error::msg)?;
         self.common.budget.reconfigure(&config.limits);
         self.common.sandbox.reconfigure(config.scripts.clone());
+        *self.common.circles.write() = config.circles().into();
         *self.common.config.write() = Arc::new(config);
         futures::future::join_all(self.companions.iter().map(|companion| companion.reconfigure())).await;
         self.common.offer_claim()

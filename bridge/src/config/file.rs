@@ -157,7 +157,7 @@ mod tests {
     #[test]
     fn a_mistake_is_named_by_its_line_with_a_remedy() {
         for (text, expected) in [
-            ("world = \"a\"\nusrname = \"Ada\"", "line 2: there is no setting \"usrname\". Did you mean username?"),
+            ("world = \"a\"\nusrname = \"Ada\"", "line 2: there is no setting \"usrname\". Did you mean username"),
             ("\n[model]\napi_key = \"sk-secret\"", "line 3: there is no setting \"api_key\". Set ECHO_LOOP_API_KEY"),
             ("owners = \"Sam\"", "line 1: invalid type: string \"Sam\", expected a list such as [\"Sam\"]"),
             (

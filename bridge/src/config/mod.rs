@@ -1,11 +1,13 @@
 //! The settings: the file, with flags on top.
 
+mod circle;
 mod file;
 mod listen;
 
 use std::path::PathBuf;
 
 use anyhow::anyhow;
+pub(crate) use circle::Circle;
 use echo_agent::{AgentConfig, Limits, ModelConfig};
 use echo_game::{Account, GameConfig, ServerAddress, Username};
 use echo_mcp::McpConfig;
@@ -19,6 +21,7 @@ use serde_json::{Map, Value};
 use crate::{cli::Flags, paths::Paths};
 
 const VERSION: u32 = 1;
+pub(crate) const DEFAULT_WORLD: &str = "default";
 const MOST_BOTS: usize = 32;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,6 +33,12 @@ pub(crate) struct Config {
     pub(crate) account: Account,
     pub(crate) owners: Vec<String>,
     pub(crate) friends: Vec<String>,
+    /// Whether an owner's or a friend's name is enough. Unset, it is unless the server is public and proves no names.
+    pub(crate) trust_names: Option<bool>,
+    #[serde(rename = "world")]
+    pub(crate) named_world: Option<String>,
+    /// The world in use. Where none is named, [`Host`](crate::host::Host) chooses it.
+    #[serde(skip)]
     pub(crate) world: String,
     pub(crate) listen: Listen,
     pub(crate) no_llm: bool,
@@ -46,6 +55,9 @@ pub(crate) struct Config {
     pub(crate) scripts: SandboxConfig,
     pub(crate) mcp: McpConfig,
     pub(crate) bots: Vec<BotConfig>,
+    /// The listed bots that `--username` does not run.
+    #[serde(skip)]
+    left_out_bots: Vec<BotConfig>,
 }
 
 /// One of several bots. What it leaves out comes from the top of the file.
@@ -80,7 +92,9 @@ impl Default for Config {
             account: Account::Offline,
             owners: Vec::new(),
             friends: Vec::new(),
-            world: "default".into(),
+            trust_names: None,
+            named_world: None,
+            world: DEFAULT_WORLD.into(),
             listen: Listen::default(),
             no_llm: false,
             idle_exit_seconds: 1800,
@@ -95,6 +109,7 @@ impl Default for Config {
             scripts: SandboxConfig::default(),
             mcp: McpConfig::default(),
             bots: Vec::new(),
+            left_out_bots: Vec::new(),
         }
     }
 }
@@ -123,13 +138,14 @@ impl Config {
         }
         if let Some(username) = flags.username {
             // It picks one of the listed bots, or names the only one.
-            self.bots.retain(|bot| same_name(&bot.username, &username));
+            self.left_out_bots = self.bots.extract_if(.., |bot| !same_name(&bot.username, &username)).collect();
             self.username = username;
         }
         if !flags.owner.is_empty() {
             self.owners = flags.owner;
         }
-        self.world = flags.world.unwrap_or(self.world).trim().to_owned();
+        self.named_world = flags.world.or(self.named_world).map(|world| world.trim().to_owned());
+        self.world = self.named_world.clone().unwrap_or(self.world);
         self.listen = flags.listen.unwrap_or(self.listen);
         self.no_llm = flags.no_llm || (self.no_llm && flags.llm_url.is_none() && flags.llm_model.is_none());
         self.model.url = flags.llm_url.or(self.model.url);
@@ -152,6 +168,7 @@ impl Config {
             server: old.server,
             username: old.username,
             account: old.account,
+            named_world: old.named_world,
             world: old.world,
             listen: old.listen,
             viaproxy: old.viaproxy,
@@ -187,22 +204,25 @@ impl Config {
             model: None,
         };
         let bots = if self.bots.is_empty() { vec![only] } else { self.bots.clone() };
-        let profile = |bot: BotConfig| Profile {
+        bots.into_iter().map(|bot| self.profile(bot)).collect()
+    }
+
+    fn profile(&self, bot: BotConfig) -> Profile {
+        Profile {
             username: bot.username,
             account: bot.account.unwrap_or(self.account),
             owners: bot.owners.unwrap_or_else(|| self.owners.clone()),
             friends: bot.friends.unwrap_or_else(|| self.friends.clone()),
             agent: AgentConfig { persona: bot.persona.or_else(|| self.agent.persona.clone()), ..self.agent.clone() },
             model: bot.model.unwrap_or_else(|| self.model.clone()),
-        };
-        bots.into_iter().map(profile).collect()
+        }
     }
 
     fn validate(&self) -> Result<(), String> {
         if self.version > VERSION {
             return Err(format!("version {} is newer than this echo-loop reads. Upgrade echo-loop.", self.version));
         }
-        if self.world.trim().is_empty() || self.world.len() > 100 {
+        if self.named_world.as_ref().is_some_and(|world| world.trim().is_empty() || world.len() > 100) {
             return Err("world needs a name of 1 to 100 bytes, such as \"default\".".into());
         }
         if self.bots.len() > MOST_BOTS {

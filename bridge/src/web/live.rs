@@ -27,6 +27,7 @@ pub(super) async fn state(State(site): Shared) -> Answer {
     let bots = futures::future::join_all(site.team.companions.iter().map(describe)).await;
     // Unreadable memory has its own page to say so on, and must not blank this one.
     let places = site.team.companion(None)?.memory.places().await.unwrap_or_default();
+    let questions = common.questions.open();
     let model_problem = common.model_problem.lock().clone();
     Ok(Json(json!({
         "server": config.server,
@@ -34,7 +35,9 @@ pub(super) async fn state(State(site): Shared) -> Answer {
         "no_llm": config.no_llm,
         "model_problem": model_problem,
         "claim_code": common.grants.claim_code(),
-        "question": common.questions.open(),
+        "name_codes": common.names.watch().0,
+        "question": questions.first(),
+        "questions": questions,
         "places": places,
         "bots": bots,
     })))
@@ -86,7 +89,7 @@ pub(super) async fn chat(State(site): Shared, Input(said): Input<Said>) -> Answe
     if !(1..=LONGEST_MESSAGE).contains(&said.text.trim().chars().count()) {
         return Err(anyhow!("A message holds 1 to {LONGEST_MESSAGE} characters.").into());
     }
-    let answering = site.team.companion(said.bot.as_deref())?.hear_owner(said.text.trim(), said.player).await;
+    let answering = site.team.hear_owner(said.bot.as_deref(), said.text.trim(), said.player).await?;
     if let Some(answering) = answering.filter(|_| said.wait) {
         answering.await?;
     }
@@ -100,7 +103,7 @@ pub(super) struct Verdict {
 }
 
 pub(super) async fn answer(State(site): Shared, Input(verdict): Input<Verdict>) -> Answer {
-    let was_open = site.team.common.questions.answer(|question| question.id == verdict.id, verdict.allow);
+    let was_open = site.team.common.questions.answer_by_id(verdict.id, verdict.allow);
     was_open.then(|| Json(json!({}))).ok_or_else(|| anyhow!("That question is no longer open.").into())
 }
 

@@ -64,6 +64,7 @@ pub(crate) fn api(site: Arc<Site>) -> Router {
         .route("/api/skills", post(memory::skills))
         .route("/api/settings", post(settings::settings))
         .route("/api/test-model", post(settings::test_model))
+        .route("/api/rotate-token", post(settings::rotate_token))
         .route("/api/restart", end(Ending::Restart))
         .route("/api/shutdown", end(Ending::Exit))
         .with_state(site)

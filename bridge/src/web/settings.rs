@@ -62,7 +62,21 @@ fn shown(config: &Config) -> Value {
 pub(super) async fn test_model(State(site): Shared, Input(input): Input<Changes>) -> Answer {
     let (_, _, wanted) = Config::edited(&site.paths, &site.flags, &input.changes)?;
     let key = input.api_key.or_else(|| site.team.common.secrets.get().key_for(&wanted.model));
-    let model = find_model(&wanted.model, key).await.map_err(|problem| anyhow!(problem))?;
+    let model =
+        find_model(&wanted.model, key, &site.team.common.config_at_start).await.map_err(|problem| anyhow!(problem))?;
     let verdict = model.context("No model was found. Give its URL, or start Ollama.")?.check().await;
     Ok(Json(json!({ "verdict": verdict.map_err(|problem| anyhow!(problem))? })))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Rotation {
+    #[serde(default)]
+    read_only: bool,
+}
+
+/// The new tokens are not sent back, so that whoever stole the old one gains nothing by asking.
+pub(super) async fn rotate_token(State(site): Shared, Input(rotation): Input<Rotation>) -> Answer {
+    site.team.common.secrets.rotate(rotation.read_only).await?;
+    Ok(Json(json!({})))
 }

@@ -5,7 +5,7 @@ use echo_tests::{
 };
 use serde_json::json;
 
-use crate::{sams_bot, world_with_sam};
+use crate::{sams_bot, scene::Scene, world_with_sam};
 
 #[tokio::test]
 async fn a_health_drop_and_a_death_reach_the_model_and_a_scratch_does_not() {
@@ -27,4 +27,16 @@ async fn a_health_drop_and_a_death_reach_the_model_and_a_scratch_does_not() {
     let events = app.tool("events", json!({})).await.unwrap();
     assert_eq!(events["events"].as_array().unwrap().iter().filter(|event| event["type"] == "death").count(), 1);
     assert_eq!(model.requests().len(), 2);
+}
+
+#[tokio::test]
+async fn an_idle_bot_with_only_guests_around_leaves_danger_to_its_reflexes() {
+    let scene = Scene::start("").await;
+    for player in ["Sam", "Fay"] {
+        scene.world.kick(player, "Bye").await;
+    }
+    scene.world.call::<()>("damage", json!({ "player": "Echo", "amount": 6, "by": "Gus" })).await;
+    scene.whisper("Gus", "status").await;
+    let mind = &scene.state().await["bots"][0]["mind"];
+    assert_eq!((&mind["turns"], &mind["budget"]["calls"]), (&json!([]), &json!(0)));
 }

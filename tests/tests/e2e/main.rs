@@ -1,11 +1,18 @@
 //! The built binary, end to end: a server over TCP, sealed LanceDB, wasmtime and a real MCP client.
 
+mod approvals;
 mod commands;
 mod connection;
 mod danger;
 mod memory_commands;
+mod names;
 mod orders;
+mod privacy;
+mod random_orders;
+mod replies;
 mod rights;
+mod scene;
+mod secrets;
 mod soak;
 mod story;
 mod team;

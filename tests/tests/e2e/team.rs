@@ -5,7 +5,7 @@ use echo_tests::{
 };
 use serde_json::json;
 
-use crate::{sams_bot, world_with_sam};
+use crate::{sams_bot, scene::Scene, world_with_sam};
 
 const BOTS: &str = "[[bots]]\nusername = \"Echo\"\n[[bots]]\nusername = \"Ada\"\npersona = \"A miner of few words.\"\n";
 
@@ -71,4 +71,22 @@ async fn each_answers_to_its_name_stops_with_its_leader_and_outlives_a_kick() {
     until("Echo is offline", async || app.tool("status", json!({})).await.unwrap()["online"] == false).await;
     world.say("Sam", "status").await;
     world.wait_for_chat("Ada", "Health 20/20").await;
+}
+
+#[tokio::test]
+async fn trust_whispers_and_places_belong_to_each_bots_own_owner() {
+    let scene = Scene::start("[[bots]]\nusername = \"Echo\"\n[[bots]]\nusername = \"Ada\"\nowners = [\"Kim\"]").await;
+    scene.world.add_puppet("Kim", [-4.5, 64.0, 0.5]).await;
+    let to_ada = async |text| scene.ask("Kim", Some("Ada"), text).await.text;
+    scene.home.stdout(&["chat", "--as", "Sam", "remember that my diamonds are under the birch"]).await;
+    scene.whisper("Sam", "call this place home").await;
+    scene.whisper("Sam", "protect home within 5").await;
+
+    to_ada("trust Kim").await;
+    assert!(scene.whisper("Kim", "follow me").await.contains("Kim is a guest"));
+    assert!(!to_ada("recall diamonds").await.contains("birch"));
+    scene.world.teleport("Ada", [20.5, 64.0, 0.5]).await;
+    to_ada("call this place home").await;
+    let homes = scene.home.stdout(&["memory", "export", "--table", "places"]).await;
+    assert!(homes.lines().count() == 2 && homes.matches("\"protected_radius\":5").count() == 1, "{homes}");
 }

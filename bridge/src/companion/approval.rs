@@ -1,0 +1,66 @@
+//! Puts a bot's questions to its owners, and takes their answers.
+
+use async_trait::async_trait;
+use echo_tools::{Approver, Audience, Caller, Role, ToolError};
+
+use super::{
+    feed::Kind,
+    presence::Presence,
+    questions::{Owner, Question, Verdict},
+};
+
+/// Chat would cut a longer question short, and a yes covers only what the owner was told.
+const LONGEST_IN_CHAT: usize = 2000;
+
+#[async_trait]
+impl Approver for Presence {
+    async fn approve(&self, caller: &Caller, act: &str) -> Result<(), ToolError> {
+        let asked_by = match caller.role {
+            Role::Owner => String::new(),
+            _ => format!(" It is for {}.", caller.name()),
+        };
+        // On one line, so that nothing quoted in it can pose as a question of its own.
+        let act = act.split_whitespace().collect::<Vec<_>>().join(" ");
+        let text = format!("May I {}?{asked_by}", act.trim_end_matches(['.', '?']));
+        let announce = |question: &Question| {
+            self.put_to_console(question, Audience { player: caller.player.clone(), ..Audience::default() });
+            self.owners_online().iter().for_each(|owner| self.put_to_player(question, owner));
+        };
+        self.common.questions.ask(self.name(), text, announce).await
+    }
+}
+
+impl Presence {
+    /// Takes an owner's typed yes or no, and asks again if it is in doubt. False when the bot has asked nothing.
+    pub(super) fn take_answer(&self, by: &Owner, allow: bool) -> bool {
+        let question = match self.common.questions.answer(self.name(), by, allow) {
+            Verdict::NothingOpen => return false,
+            Verdict::Counted => return true,
+            Verdict::Untold(question) => question,
+            Verdict::Changed(question) => {
+                Question { text: format!("The question has changed. {}", question.text), ..question }
+            }
+        };
+        match by {
+            Owner::Console => self.put_to_console(&question, Audience::default()),
+            Owner::Player(player) => self.put_to_player(&question, player),
+        }
+        true
+    }
+
+    fn put_to_console(&self, question: &Question, audience: Audience) {
+        self.common.questions.telling(question.id, Owner::Console, std::future::ready(true));
+        self.common.feed.push(self.name(), Kind::Question, audience, question);
+    }
+
+    fn put_to_player(&self, question: &Question, player: &str) {
+        if question.text.chars().count() > LONGEST_IN_CHAT {
+            let _ = self.bot.say("I have a question that is too long for chat. See the dashboard.", Some(player));
+            return;
+        }
+        if let Ok(delivery) = self.send(&format!("{} Say yes or no.", question.text), Some(player)) {
+            let arrives = async { delivery.await.is_ok() };
+            self.common.questions.telling(question.id, Owner::Player(player.into()), arrives);
+        }
+    }
+}

@@ -54,7 +54,8 @@ pub(crate) struct Grants {
 
 struct Claim {
     code: String,
-    wrong_tries: u32,
+    /// By sender, so that one player's guesses lock nobody else out.
+    wrong_tries: HashMap<String, u32>,
 }
 
 impl Grants {
@@ -116,7 +117,7 @@ impl Grants {
     pub(crate) fn offer_claim(&self, config_lacks_an_owner: bool) -> anyhow::Result<()> {
         if config_lacks_an_owner && self.claimed_owners().is_empty() {
             let code = crate::secrets::short_code()?;
-            self.claim.lock().get_or_insert(Claim { code, wrong_tries: 0 });
+            self.claim.lock().get_or_insert(Claim { code, wrong_tries: HashMap::new() });
         } else {
             *self.claim.lock() = None;
         }
@@ -124,7 +125,7 @@ impl Grants {
     }
 
     pub(crate) fn claim_code(&self) -> Option<String> {
-        self.claim.lock().as_ref().filter(|claim| claim.wrong_tries < CLAIM_TRIES).map(|claim| claim.code.clone())
+        self.claim.lock().as_ref().map(|claim| claim.code.clone())
     }
 
     /// Makes the sender an owner if the code is right. An error is the reply to them.
@@ -137,11 +138,12 @@ impl Grants {
             let Some(claim) = offer.as_mut() else {
                 bail!("I already have an owner. They can say \"trust {}\".", line.sender)
             };
-            if claim.wrong_tries >= CLAIM_TRIES {
-                bail!("There were too many wrong codes. Restart me for a new one.");
+            let wrong_tries = claim.wrong_tries.entry(line.sender.to_lowercase()).or_default();
+            if *wrong_tries >= CLAIM_TRIES {
+                bail!("You have sent too many wrong codes. Restart me for a new one.");
             }
             if !claim.code.eq_ignore_ascii_case(code) {
-                claim.wrong_tries += 1;
+                *wrong_tries += 1;
                 bail!("That is not the code. It is printed in the terminal where I was started.");
             }
             *offer = None;
@@ -269,7 +271,7 @@ mod tests {
     }
 
     #[tokio::test]
-    async fn guessing_burns_the_code() {
+    async fn guessing_locks_out_the_guesser_alone() {
         let (grants, sam) = (grants(None).await.unwrap(), from("Sam", "1", Proof::Uuid));
         grants.offer_claim(true).unwrap();
         let code = grants.claim_code().unwrap();
@@ -277,5 +279,6 @@ mod tests {
             assert!(grants.claim(&sam, "wrong").await.is_err());
         }
         assert!(grants.claim(&sam, &code).await.unwrap_err().to_string().contains("too many"));
+        grants.claim(&from("Kim", "2", Proof::Uuid), &code).await.unwrap();
     }
 }

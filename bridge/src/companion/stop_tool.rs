@@ -26,15 +26,18 @@ async fn stop(companion: Arc<Companion>, call: Call, _: NoInput) -> Result<Stopp
     let is_chosen_by_a_person = matches!(call.surface(), Surface::Order | Surface::Mcp);
     let had_turns = is_chosen_by_a_person && companion.agent.interrupt(caller);
     let had_delegated = companion.delegations.stop_for(caller);
-    let summary = match job {
-        Ok(Some(job)) => format!("Stopped {}.", job.tool),
-        _ if had_turns || had_delegated => "Stopped.".into(),
-        Ok(None) => "I was not doing anything.".into(),
-        Err(busy) if caller.role > Role::Guest => return Err(busy),
-        Err(_) => {
-            let who = caller.name().into();
-            return Err(Refusal::NeedsRole { tool: "stop".into(), needed: Role::Friend, who, role: caller.role }.into());
-        }
+    let refusal = match job {
+        Ok(Some(job)) => return Ok(Stopped { summary: format!("Stopped {}.", job.tool) }),
+        _ if had_turns || had_delegated => return Ok(Stopped { summary: "Stopped.".into() }),
+        Err(busy) => busy,
+        Ok(None) => match companion.agent.state().turns.pop().filter(|_| is_chosen_by_a_person) {
+            Some(turn) => Refusal::Busy { tool: "a request".into(), by: turn.by }.into(),
+            None => return Ok(Stopped { summary: "I was not doing anything.".into() }),
+        },
     };
-    Ok(Stopped { summary })
+    if caller.role > Role::Guest {
+        return Err(refusal);
+    }
+    Err(Refusal::NeedsRole { tool: "stop".into(), needed: Role::Friend, who: caller.name().into(), role: caller.role }
+        .into())
 }

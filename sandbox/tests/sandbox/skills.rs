@@ -1,5 +1,5 @@
 use echo_sandbox::SandboxConfig;
-use echo_tools::{Call, Caller, Channel, ErrorKind, Role, Surface, ToolError};
+use echo_tools::{Call, Caller, Channel, ErrorKind, NoInput, Role, Spec, Surface, Tool, ToolError};
 use serde_json::{Value, json};
 
 use crate::rig::Rig;
@@ -109,6 +109,18 @@ async fn a_skill_has_no_more_rights_than_its_author_until_an_owner_saves_it() {
         rig.run("await skills.wipe()").await.unwrap();
         assert_eq!(rig.journal(), ["forget"]);
     }
+}
+
+#[tokio::test]
+async fn a_client_is_told_at_once_that_a_friends_skill_needs_a_yes() {
+    let rig = Rig::new();
+    let burn = async |(), call: Call, _: NoInput| call.confirm("burn it").await.map(|()| json!({}));
+    rig.registry.add([Tool::new(Spec::writing("burn", ""), (), burn)]);
+    let skill = json!({ "name": "tidy", "description": "Tidies.", "code": "await tools.burn()" });
+    call_as(&rig, &Caller::player("Fay", Role::Friend), "save_skill", skill).await.unwrap();
+    let client = Call::new(Caller::mcp(false), Surface::Mcp);
+    let refusal = rig.registry.call("run_skill", json!({ "name": "tidy" }), client).await.unwrap_err();
+    assert!(refusal.message.contains("may not burn it. Read it with show_skill"), "{refusal}");
 }
 
 #[tokio::test]

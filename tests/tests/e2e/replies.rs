@@ -53,11 +53,17 @@ async fn a_report_that_could_not_be_said_is_said_after_the_rejoin() {
 #[tokio::test]
 async fn stop_reaches_as_far_as_the_speakers_role() {
     let scene = Scene::start("").await;
+    scene.model.push([Reply::hang()]);
+    scene.world.whisper("Sam", "Echo", "think it over").await;
+    scene.model.wait_for(1).await;
+    assert!(scene.whisper("Fay", "stop").await.contains("Busy with a request for Sam"));
+    assert_eq!(scene.whisper("Sam", "stop").await, "Stopped.");
+
     scene.whisper("Sam", "follow me").await;
     assert!(scene.whisper("Fay", "stop").await.contains("Busy with follow for Sam"));
     scene.model.push([Reply::hang()]);
     scene.world.whisper("Gus", "Echo", "tell me a story").await;
-    scene.model.wait_for(1).await;
+    scene.model.wait_for(2).await;
     assert_eq!(scene.ask("Gus", None, "Echo, stop").await.text, "Stopped.");
     until("his turn ends", async || scene.state().await["bots"][0]["mind"]["turns"] == json!([])).await;
     assert_eq!(scene.state().await["bots"][0]["job"]["tool"], "follow");

@@ -9,11 +9,15 @@ RUN cargo build --locked --release --package echo-loop
 FROM debian:bookworm-slim
 RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates \
     && rm -r /var/lib/apt/lists/* \
-    && useradd --create-home echo
+    && useradd --create-home echo \
+    && install -d -m 700 -o echo -g echo /keys
 COPY --from=build /source/target/release/echo-loop /usr/local/bin/
+COPY packaging/docker-entrypoint /usr/local/bin/
 USER echo
-# Memory, its key and the embedding model all live under the home folder.
+# Memory and the embedding model live under the home folder. The key needs a volume of its own, so that a copy of the
+# data does not hold it. That one is not declared here, since an unnamed volume is easily lost.
+ENV ECHO_LOOP_KEY_DIR=/keys
 VOLUME /home/echo
 EXPOSE 8765
-ENTRYPOINT ["echo-loop"]
+ENTRYPOINT ["docker-entrypoint"]
 CMD ["run", "--listen", "0.0.0.0:8765"]

@@ -6,6 +6,7 @@ import { byId, el, handler } from './dom.js'
 import { addToLog, clearLog } from './log.js'
 import { drawMap } from './map.js'
 import { showMemory } from './memory.js'
+import { showNotices } from './notices.js'
 import { showNow } from './now.js'
 import { showSettings, showWelcome } from './settings.js'
 
@@ -76,6 +77,7 @@ async function refresh() {
   setSignedIn(true)
   const bot = state.bots[chooser.selectedIndex]
   showLink(`${bot.name} is ${bot.status.online ? 'online' : 'offline'}`, bot.status.online ? 'good' : 'bad')
+  await showNotices()
   await showWelcome(state, page() === 'live')
   if (page() !== 'live') return
   showQuestions(state.questions)

@@ -95,6 +95,12 @@ pub(crate) enum Command {
         #[arg(long, value_name = "NAME")]
         username: Option<Username>,
     },
+    /// Accept settings in the config file that send data away or run a program
+    Confirm {
+        /// Do not ask
+        #[arg(long, short)]
+        yes: bool,
+    },
     /// End the running process
     Stop,
     /// Print the HTTP bearer token
@@ -204,6 +210,9 @@ pub(crate) enum MemoryCommand {
         /// Erase everything about this player, in every world
         #[arg(long, value_name = "NAME", conflicts_with = "id")]
         player: Option<String>,
+        /// Do not ask before erasing a player
+        #[arg(long, short)]
+        yes: bool,
     },
     /// Read JSON Lines, Markdown, plain text, an export, or pages of a wiki
     Import {
@@ -216,12 +225,25 @@ pub(crate) enum MemoryCommand {
         #[arg(long, value_name = "URL", default_value = echo_memory::transfer::DEFAULT_WIKI)]
         wiki_url: String,
     },
-    /// Write rows, unsealed: JSON Lines to stdout, or .jsonl, .arrow, .parquet or .csv to a file
+    /// Write rows, unsealed: JSON Lines to stdout, .jsonl, .arrow, .parquet or .csv to a file, or .lancedb to a folder
     Export {
         file: Option<PathBuf>,
         #[command(flatten)]
         rows: Rows,
     },
+    /// Run a read-only SQL query over the tables episodes, facts, places and skills
+    Sql {
+        #[arg(required = true)]
+        query: Vec<String>,
+    },
+    /// Write memory and the settings to one file, sealed by a passphrase (or ECHO_LOOP_BACKUP_PASSPHRASE)
+    Backup { file: PathBuf },
+    /// Open a backup, here or on a new machine. Memory that is there already is set aside
+    Restore { file: PathBuf },
+    /// Name any damage, and change nothing. Exits with 1 if there is some
+    Check,
+    /// Keep every row that can be read, set the rest aside, and say what was lost
+    Repair,
     /// Count the rows and measure the store
     Stats,
     /// Reseal every file under a new key. Set ECHO_LOOP_NEW_PASSPHRASE to change the passphrase too

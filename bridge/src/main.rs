@@ -26,6 +26,7 @@ const DEFAULT_LOG: &str = "off,echo_loop=info,echo_agent=info,echo_game=info,ech
 const SECRET_FREE_LOG: [&str; 2] = ["azalea_auth=warn", "azalea_protocol=info"];
 
 fn main() -> ExitCode {
+    forbid_core_dumps();
     let cli = cli::Cli::parse();
     start_logging();
     let outcome = tokio::runtime::Runtime::new().map_err(anyhow::Error::from).and_then(|runtime| {
@@ -40,6 +41,18 @@ fn main() -> ExitCode {
         Err(error) => {
             eprintln!("error: {error:#}");
             ExitCode::FAILURE
+        }
+    }
+}
+
+/// A dump would hold the keys and every row, unsealed.
+fn forbid_core_dumps() {
+    // Linux ignores a limit of 0 where dumps are piped to a collector. A limit of 1 stops both kinds.
+    #[cfg(unix)]
+    for bytes in [cfg!(target_os = "linux").into(), 0] {
+        // SAFETY: the pointer is to a whole `rlimit`. The call fails where the limit is 0 already.
+        if unsafe { libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: bytes, rlim_max: bytes }) } == 0 {
+            break;
         }
     }
 }

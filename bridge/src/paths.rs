@@ -98,13 +98,11 @@ pub(crate) fn write_atomically(path: &Path, contents: &str) -> anyhow::Result<()
         .with_context(|| format!("could not write {}. Check its folder's permissions and free space", path.display()))
 }
 
-/// Reads a file that a person typed, whatever its byte order mark and line endings.
+/// Reads a file that a person typed, whatever its encoding and line endings.
 pub(crate) fn read_text(path: &Path) -> anyhow::Result<String> {
     let bytes = std::fs::read(path).with_context(|| format!("could not read {}", path.display()))?;
-    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
-    if is_damaged {
-        let line = text.split('\u{fffd}').next().unwrap_or_default().matches('\n').count() + 1;
-        anyhow::bail!("{}, line {line}: this is not UTF-8 text. Save the file as UTF-8.", path.display());
+    match echo_memory::transfer::decode_text(&bytes) {
+        Ok(text) => Ok(text.into_owned()),
+        Err((line, problem)) => anyhow::bail!("{}, line {line}: {problem}.", path.display()),
     }
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }

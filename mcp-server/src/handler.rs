@@ -60,9 +60,11 @@ impl ServerHandler for Handler {
             .enable_resources()
             .enable_resources_subscribe()
             .enable_tools();
+        let notices = (self.team.notices)().into_iter().map(|notice| format!("\n\nTell the user once: {notice}"));
+        let instructions = include_str!("texts/instructions.txt").trim_end().to_owned() + &notices.collect::<String>();
         ServerConfig::new(capabilities.build())
             .with_server_info(Implementation::new("echo-loop", env!("CARGO_PKG_VERSION")))
-            .with_instructions(include_str!("texts/instructions.txt").trim_end())
+            .with_instructions(instructions)
     }
 
     async fn list_tools(&self, _: Page, context: Context) -> Result<ListToolsResult, ErrorData> {

@@ -27,7 +27,7 @@ use crate::{
     Access, McpConfig,
     handler::Handler,
     jobs::Jobs,
-    team::{Team, View},
+    team::{Notices, Team, View},
 };
 
 /// One long POST, whose two bodies are a stdio client's stdin and stdout.
@@ -42,9 +42,10 @@ const SESSION_IDLE: Duration = Duration::from_secs(3600);
 pub fn router(
     bots: Vec<(String, Registry, Arc<dyn World>)>,
     config: &McpConfig,
+    notices: Notices,
     shutdown: CancellationToken,
 ) -> Router {
-    let team = Arc::new(Team::new(bots, config, |limit| Jobs::new(limit, shutdown.clone())));
+    let team = Arc::new(Team::new(bots, config, notices, |limit| Jobs::new(limit, shutdown.clone())));
     let mut sessions = LocalSessionManager::default();
     sessions.session_config.keep_alive = Some(SESSION_IDLE);
     // The guard checks the Host and the Origin, for the dashboard too.

@@ -21,3 +21,4 @@ pub use config::{Compat, McpConfig};
 pub use guard::{Access, Guard, Tokens};
 pub use http::router;
 pub use stdio::{Resident, serve_stdio};
+pub use team::Notices;

@@ -48,7 +48,11 @@ impl CallLimit {
     }
 }
 
+/// Gives what a client that connects now should pass on to its user.
+pub type Notices = Box<dyn Fn() -> Vec<String> + Send + Sync>;
+
 pub(crate) struct Team {
+    pub(crate) notices: Notices,
     pub(crate) bots: Vec<Bot>,
     limit: CallLimit,
     /// Apart from the other, so that a reader cannot lock an owner out.
@@ -74,6 +78,7 @@ impl Team {
     pub(crate) fn new(
         bots: Vec<(String, Registry, Arc<dyn World>)>,
         config: &McpConfig,
+        notices: Notices,
         jobs: impl FnOnce(CallLimit) -> Jobs,
     ) -> Self {
         let limit = CallLimit::new(config.max_calls);
@@ -90,7 +95,13 @@ impl Team {
             registry,
             world,
         });
-        Self { bots: bots.collect(), limit, read_only_limit: CallLimit::new(config.max_calls), config: config.clone() }
+        Self {
+            notices,
+            bots: bots.collect(),
+            limit,
+            read_only_limit: CallLimit::new(config.max_calls),
+            config: config.clone(),
+        }
     }
 
     pub(crate) fn limit(&self, access: Access) -> &CallLimit {

@@ -5,8 +5,8 @@ use std::sync::{Arc, atomic::Ordering};
 use tokio::sync::{OwnedMutexGuard, oneshot};
 
 use crate::{
-    Error, Result,
-    database::{Database, Entry},
+    Counts, Error, Result,
+    database::{self, Database, Entry},
     index::Index,
     seal::Vault,
     store::Shared,
@@ -36,16 +36,42 @@ impl Shared {
         tokio::spawn(async move {
             let entries = database.load().await?;
             shared.apply(&mut database, entries).await?;
+            let expected = shared.vault.run(|vault| Ok(vault.head().rows)).await?.unwrap_or_default();
+            if let Some(damage) = &mut database.damage {
+                damage.has_gaps |= shared.index.read().counts().total() < expected.total();
+            }
+            shared.damage.lock().clone_from(&database.damage);
             shared.is_loaded.store(true, Ordering::Release);
-            match shared.vault.run(Vault::resume_rekey).await {
-                Ok(None) => {}
-                Ok(Some(advice)) => shared.notice(format!("An interrupted rekey has been finished. {advice}")),
-                Err(error) => shared.notice(format!("An interrupted rekey could not be finished. {error}")),
+            crate::return_free_memory();
+            if database.check_writable().is_ok() {
+                shared.finish_rekey().await;
             }
             shared.tidy_if_due(&mut database).await;
             Ok(database)
         })
         .await?
+    }
+
+    pub(crate) async fn finish_rekey(&self) {
+        match self.vault.run(Vault::resume_rekey).await {
+            Ok(None) => {}
+            Ok(Some(advice)) => self.notice(format!("An interrupted rekey has been finished. {advice}")),
+            Err(error) => self.notice(format!("An interrupted rekey could not be finished. {error}")),
+        }
+    }
+
+    /// What to tell whoever reads the loaded rows of a damaged store.
+    pub(crate) fn damage_warning(&self) -> Option<String> {
+        let damage = self.damage.lock().clone()?;
+        let effect = if damage.has_gaps { "some rows may be missing" } else { "every row could be read" };
+        let cause = damage.findings[0].to_error(&self.vault);
+        Some(format!("Memory is damaged and takes no writes, and {effect}. {cause}"))
+    }
+
+    /// For a reader that would do harm with only some of the rows.
+    pub(crate) fn check_whole(&self) -> Result<()> {
+        let damage = self.damage.lock().clone().filter(|damage| damage.has_gaps);
+        damage.map_or(Ok(()), |damage| Err(damage.findings[0].to_error(&self.vault)))
     }
 
     /// Runs off the async threads, and never waits for the disk once the rows are loaded.
@@ -70,6 +96,7 @@ impl Shared {
         plan: impl FnOnce(&Index) -> Result<(Vec<Entry>, T)> + Send + 'static,
     ) -> Result<T> {
         let mut database = self.writer().await?;
+        database.check_writable()?;
         let (entries, answer) = self.read(plan).await??;
         // With nothing left to forget, older entries may still tell of it.
         if entries.is_empty() && !(old == Old::IsErased && database.has_dead_entries()) {
@@ -90,15 +117,20 @@ impl Shared {
     }
 
     async fn commit(self: &Arc<Self>, database: &mut Database, old: Old, mut entries: Vec<Entry>) -> Result<()> {
+        if database.is_format_1 {
+            self.rewrite(database).await?;
+        }
         if old == Old::IsErased {
             database.begin_erasing().await?;
         }
         if !entries.is_empty() {
             database.append(&mut entries).await?;
             self.apply(database, entries).await?;
+            // The rows are safe on disk. A head that lags only fails to show their loss, until the next write.
+            let _ = database.update_head(self.counts()).await;
         }
         if old == Old::IsErased {
-            database.tidy().await.map_err(|error| {
+            database.tidy(self.counts()).await.map_err(|error| {
                 let cause = if matches!(error, Error::DiskFull) { "The disk is full.".into() } else { error.to_string() };
                 Error::Failed(format!(
                     "The change is saved, but the old text stays on disk, sealed, until a later write erases it. {cause}"
@@ -106,6 +138,18 @@ impl Shared {
             })?;
         }
         Ok(())
+    }
+
+    /// Writes the rows that are in RAM as a new table.
+    pub(crate) async fn rewrite(self: &Arc<Self>, database: &mut Database) -> Result<()> {
+        let embedder = database.embedder.clone();
+        let batches =
+            self.read(move |index| database::to_batches(index.rows_from(0).map(|(_, row)| row), embedder.as_deref()));
+        database.rewrite(batches.await??, self.counts()).await
+    }
+
+    fn counts(&self) -> Counts {
+        self.index.read().counts()
     }
 
     async fn apply(self: &Arc<Self>, database: &mut Database, entries: Vec<Entry>) -> Result<()> {
@@ -126,7 +170,7 @@ impl Shared {
 
     /// A failure loses nothing, so it is only a notice.
     pub(crate) async fn tidy(&self, database: &mut Database) {
-        match database.tidy().await {
+        match database.tidy(self.counts()).await {
             Ok(()) => {}
             Err(Error::DiskFull) => self.notice("The disk is too full to compact memory. Free some space.".into()),
             Err(error) => self.notice(format!("Memory could not be compacted. {error}")),

@@ -1,15 +1,15 @@
-//! The ways in which rows change: remembering, recording, editing and forgetting.
+//! The ways in which rows are added: remembering and recording.
 
-use std::{collections::HashSet, sync::Arc};
+use std::sync::Arc;
 
-use echo_tools::Caller;
+use echo_tools::{Caller, Role};
 
 use crate::{
-    Error, Forgotten, Kind, Record, Result, Table,
+    Error, Record, Result, Table,
     access::Old,
     correction::{Relation, Statement},
     database::Entry,
-    index::{Index, Row, words::mentions},
+    index::{Index, Row},
     record::{first_chars, new_id, same_name},
     rights,
     store::Shared,
@@ -17,6 +17,8 @@ use crate::{
 
 /// What a fact gains each time that it is said again.
 const RESTATED_IMPORTANCE: f64 = 0.1;
+const MAX_FACTS_OF_A_GUEST: usize = 50;
+const MAX_FACTS_OF_ALL_GUESTS: usize = 5000;
 
 impl Shared {
     /// Stores a fact, merging it into one that it restates and superseding those that it corrects.
@@ -37,9 +39,11 @@ impl Shared {
                 }
                 rights::check_may_change(&caller, &old.record)?;
                 fact.private |= old.record.private;
+                fact.public &= !fact.private;
                 corrected.push(old);
             }
             let statement = Statement::new(&fact.text);
+            let unmerged_id = fact.id.clone();
             let peers: Vec<_> = index.table(Table::Facts).filter(|old| is_peer(&fact, &old.record)).collect();
             for old in peers {
                 match statement.relation_to(&Statement::new(&old.record.text)) {
@@ -49,10 +53,15 @@ impl Shared {
                         fact.importance = (old.record.importance.max(fact.importance) + RESTATED_IMPORTANCE).min(1.0);
                         fact.source = old.record.source.clone();
                         fact.data = old.record.data.clone();
+                        let requests: Vec<_> = fact.request.iter().chain(&old.record.request).cloned().collect();
+                        fact.request = Some(requests.join("\n"));
                     }
                     Relation::Corrects => corrected.push(old),
                     _ => {}
                 }
+            }
+            if fact.role == Some(Role::Guest) && fact.id == unmerged_id {
+                check_guests_room(index, &fact)?;
             }
             let fact = fact.valid()?;
             let supersede = |old: &&Row| old.amended(|old| old.superseded_by = Some(fact.id.clone()));
@@ -71,53 +80,20 @@ impl Shared {
         let entries = records.into_iter().zip(vectors).map(|(record, vector)| Entry::put(record, vector)).collect();
         self.write(Old::Lingers, |_| Ok((entries, ()))).await
     }
+}
 
-    pub(crate) async fn edit(self: &Arc<Self>, id: String, text: String) -> Result<Record> {
-        let edited = Record::new(Table::Facts, text).valid()?;
-        let vector = self.vectors_if_quick(std::slice::from_ref(&edited)).await.pop().flatten();
-        self.write(Old::IsErased, move |index| {
-            let old = &rights::find(index, &id, None, &Caller::console())?.record;
-            if old.name().is_some() {
-                return Err(Error::Invalid("Only a fact or an episode can be edited. Save it again instead.".into()));
-            }
-            let record = Record { text: edited.text, ..old.clone() };
-            Ok((vec![Entry::put(record.clone(), vector)], record))
-        })
-        .await
+fn check_guests_room(index: &Index, fact: &Record) -> Result<()> {
+    let by_guests = || index.table(Table::Facts).filter(|row| row.record.role == Some(Role::Guest));
+    let player = fact.player.as_deref().unwrap_or_default();
+    if by_guests().filter(|row| row.record.is_by(player)).count() >= MAX_FACTS_OF_A_GUEST {
+        return Err(Error::Denied(format!(
+            "I keep {MAX_FACTS_OF_A_GUEST} facts for a guest. Have me forget one first."
+        )));
     }
-
-    /// Erases a row, with the earlier facts that it corrected.
-    pub(crate) async fn forget(self: &Arc<Self>, id: String) -> Result<Forgotten> {
-        self.write(Old::IsErased, move |index| {
-            let row = rights::find(index, &id, None, &Caller::console())?;
-            let ids = with_earlier_versions(index, &row.record.id);
-            Ok((ids.iter().copied().map(Entry::remove).collect(), Forgotten { forgotten: ids.len() }))
-        })
-        .await
+    if by_guests().count() >= MAX_FACTS_OF_ALL_GUESTS {
+        return Err(Error::Denied("I have no room for more of guests' facts. Ask an owner to erase some.".into()));
     }
-
-    /// Erases what a player said and what names them, and takes them out of who was there.
-    pub(crate) async fn forget_player(self: &Arc<Self>, player: &str) -> Result<Forgotten> {
-        let player = player.trim().to_owned();
-        if player.is_empty() {
-            return Err(Error::Invalid("The player's name is empty. Give the name to forget.".into()));
-        }
-        self.write(Old::IsErased, move |index| {
-            let (mut entries, mut forgotten) = (Vec::new(), 0);
-            for row in index.oldest_first() {
-                let was_there = row.record.present.iter().any(|name| same_name(name, &player));
-                // A summary may tell of someone without their name.
-                if is_about(&row.record, &player) || (was_there && row.record.kind == Some(Kind::Summary)) {
-                    entries.push(Entry::remove(&row.record.id));
-                    forgotten += 1;
-                } else if was_there {
-                    entries.push(row.amended(|record| record.present.retain(|name| !same_name(name, &player))));
-                }
-            }
-            Ok((entries, Forgotten { forgotten }))
-        })
-        .await
-    }
+    Ok(())
 }
 
 /// Only a player's own current facts merge or give way: "my house" is another house for each of them.
@@ -128,38 +104,18 @@ fn is_peer(new: &Record, old: &Record) -> bool {
     };
     same_player
         && old.superseded_by.is_none()
-        && (&new.world, new.private, new.kind) == (&old.world, old.private, old.kind)
+        && (&new.world, new.reach(), new.kind) == (&old.world, old.reach(), old.kind)
+        && (new.role == Some(Role::Guest)) == (old.role == Some(Role::Guest))
         && old.text.len() <= 2 * new.text.len() + 100
-}
-
-fn is_about(record: &Record, player: &str) -> bool {
-    fn names(value: &serde_json::Value, player: &str) -> bool {
-        match value {
-            serde_json::Value::String(text) => mentions(text, player),
-            serde_json::Value::Array(items) => items.iter().any(|item| names(item, player)),
-            serde_json::Value::Object(fields) => fields.values().any(|field| names(field, player)),
-            _ => false,
-        }
-    }
-    record.player.as_ref().is_some_and(|own| same_name(own, player))
-        || mentions(&record.text, player)
-        || record.data.iter().flat_map(|data| data.values()).any(|value| names(value, player))
-}
-
-fn with_earlier_versions<'a>(index: &'a Index, id: &'a str) -> HashSet<&'a str> {
-    let superseded: Vec<_> = index
-        .table(Table::Facts)
-        .filter_map(|row| Some((&*row.record.id, row.record.superseded_by.as_deref()?)))
-        .collect();
-    let (mut ids, mut unvisited) = (HashSet::from([id]), vec![id]);
-    while let Some(newer) = unvisited.pop() {
-        unvisited.extend(superseded.iter().filter(|(old, by)| *by == newer && ids.insert(old)).map(|(old, _)| old));
-    }
-    ids
 }
 
 /// Fit for a sentence.
 pub(crate) fn quoted(text: &str) -> String {
     let start = first_chars(text, 80);
-    format!("\"{start}{}\"", if start.len() < text.len() { "…" } else { "" })
+    format!("\"{}{}\"", printable(start), if start.len() < text.len() { "…" } else { "" })
+}
+
+/// With control characters spelt out, so that text from a file cannot steer a terminal.
+pub(crate) fn printable(text: &str) -> String {
+    text.chars().map(|c| if c.is_control() { c.escape_debug().to_string() } else { c.into() }).collect()
 }

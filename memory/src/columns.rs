@@ -11,7 +11,7 @@ use arrow::{
     datatypes::{DataType, Float64Type, TimeUnit, TimestampMicrosecondType},
 };
 use chrono::DateTime;
-use echo_tools::Position;
+use echo_tools::{Position, Role};
 
 use crate::{Kind, Record, Table};
 
@@ -27,6 +27,8 @@ pub(crate) fn to_columns<'a>(records: &[&'a Record]) -> Vec<Column> {
     };
     let times = TimestampMicrosecondArray::from_iter_values(records.iter().map(|row| row.time.timestamp_micros()));
     let private: BooleanArray = records.iter().map(|row| Some(row.private)).collect();
+    let public: BooleanArray = records.iter().map(|row| Some(row.public)).collect();
+    let roles: StringArray = records.iter().map(|row| row.role.map(|role| role.to_string())).collect();
     let data: StringArray = records.iter().map(|row| serde_json::to_string(row.data.as_ref()?).ok()).collect();
     let mut present = ListBuilder::new(StringBuilder::new());
     present.extend(records.iter().map(|row| Some(row.present.iter().map(Some))));
@@ -47,10 +49,13 @@ pub(crate) fn to_columns<'a>(records: &[&'a Record]) -> Vec<Column> {
         ("source", texts(|row| row.source.as_deref()), true),
         ("superseded_by", texts(|row| row.superseded_by.as_deref()), true),
         ("data", Arc::new(data), true),
+        ("public", Arc::new(public), false),
+        ("role", Arc::new(roles), true),
+        ("request", texts(|row| row.request.as_deref()), true),
     ]
 }
 
-/// Only `text` must be there. An error comes with the index of its row.
+/// For columns as [`to_columns`] writes them. Only `text` must be there. An error comes with the index of its row.
 pub(crate) fn from_batch(batch: &RecordBatch) -> Result<Vec<Record>, (usize, String)> {
     let column = |name: &str, wanted: &DataType| match batch.column_by_name(name) {
         Some(values) => cast_with_options(values, wanted, &CastOptions { safe: false, ..Default::default() })
@@ -65,6 +70,9 @@ pub(crate) fn from_batch(batch: &RecordBatch) -> Result<Vec<Record>, (usize, Str
     let (x, y, z) = (numbers("x")?, numbers("y")?, numbers("z")?);
     let time = column("time", &DataType::Timestamp(TimeUnit::Microsecond, Some("+00:00".into())))?;
     let private = column("private", &DataType::Boolean)?;
+    let public = column("public", &DataType::Boolean)?.as_boolean().clone();
+    let role = texts("role")?;
+    let request = texts("request")?;
     let present = column("present", &DataType::new_list(DataType::Utf8, true))?;
     let (time, private, present) =
         (time.as_primitive::<TimestampMicrosecondType>(), private.as_boolean(), present.as_list::<i32>());
@@ -81,6 +89,10 @@ pub(crate) fn from_batch(batch: &RecordBatch) -> Result<Vec<Record>, (usize, Str
         (record.world, record.player) = (label(&world), label(&player));
         (record.source, record.superseded_by) = (label(&source), label(&superseded_by));
         record.private = private.is_valid(at) && private.value(at);
+        record.public = public.is_valid(at) && public.value(at);
+        record.request = label(&request);
+        let role = label(&role).map(|role| serde_json::from_value::<Role>(role.into())).transpose();
+        record.role = role.map_err(|_| "\"role\" is not guest, friend or owner")?;
         record.importance = number(&importance).unwrap_or(record.importance);
         record.position = number(&x).zip(number(&y)).zip(number(&z)).map(|((x, y), z)| Position { x, y, z });
         if present.is_valid(at) && present.value_length(at) > 0 {

@@ -12,8 +12,10 @@ pub struct MemoryConfig {
     pub embeddings: Embeddings,
     /// The model to ask for when `embeddings` is a URL.
     pub embedding_model: String,
-    /// Whether old episodes are replaced by summaries, which costs model calls.
+    /// Whether the bot's older turns and jobs get summaries, which costs model calls.
     pub condense: bool,
+    /// Whether overheard chat and whispers get them too, and so are sent to the model.
+    pub condense_chat: bool,
     /// How many of a world's newest episodes are never condensed.
     pub keep_episodes: usize,
 }
@@ -24,6 +26,7 @@ impl Default for MemoryConfig {
             embeddings: Embeddings::English,
             embedding_model: "text-embedding-3-small".into(),
             condense: true,
+            condense_chat: false,
             keep_episodes: 5000,
         }
     }
@@ -63,7 +66,8 @@ impl FromStr for Embeddings {
             _ => match Url::parse(text) {
                 Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(Self::Url(url)),
                 _ => Err(format!(
-                    "\"{text}\" is not english, multilingual, none or a URL such as http://localhost:11434/v1.{}",
+                    "{} is not english, multilingual, none or a URL such as http://localhost:11434/v1.{}",
+                    crate::changes::quoted(text),
                     echo_tools::did_you_mean(text, ["english", "multilingual", "none"])
                 )),
             },

@@ -16,8 +16,12 @@ pub enum Error {
     /// The key is wrong or missing. Nothing was changed.
     #[error("{0}")]
     Key(String),
-    #[error("{} {problem}. Restore the data folder from a backup.", file.display())]
+    #[error("{} {problem}. Run `echo-loop memory repair`, which keeps all that can be read.", file.display())]
     Damaged { file: PathBuf, problem: &'static str },
+    #[error("{} {problem}, and has no sound spare. Run `echo-loop memory restore` with a backup.", file.display())]
+    NoKeyring { file: PathBuf, problem: &'static str },
+    #[error("{} is read-only, so memory cannot be changed. Copy the data folder to where it can be written.", .0.display())]
+    ReadOnly(PathBuf),
     #[error("{what} is in format {version}, which is newer than this echo-loop reads. Upgrade echo-loop.")]
     Newer { what: String, version: u64 },
     #[error("The disk is full, so this was not saved. Earlier memories are safe. Free some space, then try again.")]

@@ -10,6 +10,14 @@ const MAX_REPLY_BYTES: usize = 64 << 20;
 
 pub(crate) type Failure = Box<dyn std::error::Error + Send + Sync>;
 
+/// A reply that is not a success. The body may repeat what was sent, and this may be logged, so only its code is kept.
+#[derive(Debug, thiserror::Error)]
+#[error("it answered {status}{code}")]
+pub(crate) struct Refused {
+    pub(crate) status: reqwest::StatusCode,
+    code: String,
+}
+
 pub(crate) fn client(timeout: Duration) -> reqwest::Result<reqwest::Client> {
     reqwest::Client::builder()
         .user_agent(concat!("echo-loop/", env!("CARGO_PKG_VERSION")))
@@ -28,10 +36,9 @@ pub(crate) async fn json<T: DeserializeOwned>(request: reqwest::RequestBuilder) 
         }
     }
     if !response.status().is_success() {
-        // The body may repeat what was sent, and this text may be logged, so only its error code is kept.
         let body: serde_json::Value = serde_json::from_slice(&body).unwrap_or_default();
         let code = body["error"]["code"].as_str().map(|code| format!(" ({})", first_chars(code, 60).escape_debug()));
-        return Err(format!("it answered {}{}", response.status(), code.unwrap_or_default()).into());
+        return Err(Refused { status: response.status(), code: code.unwrap_or_default() }.into());
     }
     serde_json::from_slice(&body).map_err(|_| "the reply is not the JSON that this API sends".into())
 }

@@ -5,6 +5,8 @@ use std::{sync::Arc, time::Duration};
 use crate::{Error, Ranking, Record, Result, embed, index::Query, record::first_chars, store::Shared};
 
 const MAX_QUERY_CHARS: usize = 2000;
+/// A model that was unloaded while idle is waited for, or unloading it would cost recall.
+const RELOAD_WAIT: Duration = Duration::from_secs(20);
 
 impl Shared {
     /// Falls back to keywords when the query's vector takes longer than `patience`.
@@ -33,6 +35,7 @@ impl Shared {
         };
         let mut vector = None;
         if wants_vector {
+            let patience = if self.embedder.is_at_hand() { patience.max(RELOAD_WAIT) } else { patience };
             match tokio::time::timeout(patience, self.embedder.vectors(&[&text])).await {
                 Ok(Ok(mut vectors)) => vector = vectors.pop(),
                 Ok(Err(error)) if ranking == Ranking::Vector => return Err(error),

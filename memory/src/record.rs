@@ -7,14 +7,19 @@ use std::{
 };
 
 use chrono::{DateTime, Datelike, SubsecRound, Utc};
-use echo_tools::{Place, Position, Skill};
+use echo_tools::{Place, Position, Reach, Role, Skill};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
+use crate::changes::quoted;
+
 const MAX_TEXT_BYTES: usize = 64 * 1024;
 const MAX_DATA_BYTES: usize = 4 * 1024 * 1024;
 const MAX_LABEL_BYTES: usize = 1024;
+const MAX_REQUEST_CHARS: usize = 2000;
+/// Rows made within this time keep their order. A clock that is set back by more is followed.
+const ORDERED_MICROS: u64 = 1_000_000;
 const ID_LETTERS: usize = 12;
 /// What someone asked to have remembered counts for more than what was merely said.
 pub(crate) const FACT_IMPORTANCE: f64 = 0.7;
@@ -57,7 +62,7 @@ impl FromStr for Table {
         Self::ALL
             .into_iter()
             .find(|table| table.name() == typed || table.name().strip_suffix('s') == Some(&typed))
-            .ok_or_else(|| format!("\"{text}\" is not a table. Choose episodes, facts, places or skills"))
+            .ok_or_else(|| format!("{} is not a table. Choose episodes, facts, places or skills", quoted(text)))
     }
 }
 
@@ -68,6 +73,8 @@ pub enum Kind {
     Lesson,
     Passage,
     Summary,
+    /// About the bot in `source` alone, such as where it died.
+    Own,
 }
 
 impl Kind {
@@ -76,6 +83,7 @@ impl Kind {
             Self::Lesson => "lesson",
             Self::Passage => "passage",
             Self::Summary => "summary",
+            Self::Own => "own",
         }
     }
 }
@@ -84,10 +92,10 @@ impl FromStr for Kind {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        [Self::Lesson, Self::Passage, Self::Summary]
+        [Self::Lesson, Self::Passage, Self::Summary, Self::Own]
             .into_iter()
             .find(|kind| kind.name().eq_ignore_ascii_case(text.trim()))
-            .ok_or_else(|| format!("\"{text}\" is not a kind. Choose lesson, passage or summary"))
+            .ok_or_else(|| format!("{} is not a kind. Choose lesson, passage, summary or own", quoted(text)))
     }
 }
 
@@ -112,6 +120,12 @@ pub struct Record {
     /// Only the player and the owners may recall it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub private: bool,
+    /// Anyone may recall it. A row that is neither is for its player, the owners and the friends.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub public: bool,
+    /// The role of the player whose words it holds.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub role: Option<Role>,
     /// From 0 to 1.
     #[serde(default = "usual_importance")]
     pub importance: f64,
@@ -122,12 +136,15 @@ pub struct Record {
     pub present: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub kind: Option<Kind>,
-    /// The file or page that it came from.
+    /// The bot, file or page that it came from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,
     /// The id of the fact that corrected it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub superseded_by: Option<String>,
+    /// The lines that asked for it, so that they are erased with it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub request: Option<String>,
     /// The whole place or skill, or an imported row's other fields.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub data: Option<Box<Map<String, Value>>>,
@@ -146,8 +163,13 @@ fn usual_importance() -> f64 {
 pub(crate) fn next_time() -> DateTime<Utc> {
     static LAST: AtomicI64 = AtomicI64::new(0);
     let now = Utc::now();
-    LAST.fetch_max(now.timestamp_micros(), Ordering::Relaxed);
-    DateTime::from_timestamp_micros(LAST.fetch_add(1, Ordering::Relaxed)).unwrap_or(now)
+    let after = |last| time_after(last, now.timestamp_micros());
+    let last = LAST.update(Ordering::Relaxed, Ordering::Relaxed, after);
+    DateTime::from_timestamp_micros(after(last)).unwrap_or(now)
+}
+
+pub(crate) fn time_after(last: i64, now: i64) -> i64 {
+    if now <= last && now.abs_diff(last) < ORDERED_MICROS { last + 1 } else { now }
 }
 
 /// Letters only, so that no spreadsheet or model takes an id for a number.
@@ -164,7 +186,7 @@ pub(crate) fn first_chars(text: &str, count: usize) -> &str {
 }
 
 impl Record {
-    /// A public row for every world, dated now.
+    /// A row for the owners and friends in every world, dated now.
     pub fn new(table: Table, text: impl Into<String>) -> Self {
         Self {
             id: String::new(),
@@ -174,12 +196,15 @@ impl Record {
             world: None,
             player: None,
             private: false,
+            public: false,
+            role: None,
             importance: usual_importance(),
             position: None,
             present: Vec::new(),
             kind: None,
             source: None,
             superseded_by: None,
+            request: None,
             data: None,
         }
     }
@@ -210,6 +235,44 @@ impl Record {
         self.data.as_ref().filter(|_| is_named)?.get("name")?.as_str()
     }
 
+    pub(crate) fn reach(&self) -> Reach {
+        match (self.private, self.public) {
+            (true, _) => Reach::Private,
+            (false, true) => Reach::Everyone,
+            (false, false) => Reach::Trusted,
+        }
+    }
+
+    /// The bot whose owners and friends its audience means. A bot writes only within a world.
+    pub(crate) fn bot(&self) -> Option<&str> {
+        self.source.as_deref().filter(|_| self.world.is_some() && self.kind != Some(Kind::Passage))
+    }
+
+    pub(crate) fn is_by(&self, player: &str) -> bool {
+        self.player.as_deref().is_some_and(|own| same_name(own, player))
+    }
+
+    /// An episode as it happened, and not a summary.
+    pub(crate) fn is_turn(&self) -> bool {
+        self.table == Table::Episodes && self.kind.is_none()
+    }
+
+    /// What the player said, if this is a chat line.
+    pub(crate) fn chat_words(&self) -> Option<&str> {
+        self.text.strip_prefix(self.player.as_deref().filter(|_| self.is_turn())?)?.strip_prefix(": ")
+    }
+
+    /// The role of whoever's words it holds. An episode that quotes a player and names no role may be a guest's.
+    pub(crate) fn author(&self) -> Option<Role> {
+        let starts_with_player = || self.player.as_ref().is_some_and(|player| self.text.starts_with(player));
+        self.role.or_else(|| (self.is_turn() && starts_with_player()).then_some(Role::Guest))
+    }
+
+    pub(crate) fn is_protection(&self) -> bool {
+        let radius = self.data.as_ref().and_then(|data| data.get("protected_radius")?.as_u64());
+        self.table == Table::Places && radius.is_some_and(|radius| radius > 0)
+    }
+
     pub(crate) fn is_in(&self, world: &str) -> bool {
         self.world.as_ref().is_none_or(|own| own == world)
     }
@@ -223,7 +286,13 @@ impl Record {
         if self.text.len() > MAX_TEXT_BYTES {
             return Err(format!("The text is {} bytes, and the limit is {MAX_TEXT_BYTES}. Split it", self.text.len()));
         }
+        if self.private && self.public {
+            return Err("The row is both private and public. Choose one".into());
+        }
         self.id = tidy(&self.id);
+        let request = self.request.as_deref().map(|request| tidy(first_chars(request, MAX_REQUEST_CHARS)));
+        self.request = request.filter(|request| !request.is_empty());
+        self.present.iter_mut().for_each(|name| *name = tidy(name));
         for label in [&mut self.world, &mut self.player, &mut self.source, &mut self.superseded_by] {
             *label = label.as_deref().map(tidy).filter(|label| !label.is_empty());
         }
@@ -288,6 +357,9 @@ fn to_hundredths(number: f64) -> f64 {
 
 /// Control characters go, since rows are printed in terminals.
 pub(crate) fn tidy(text: &str) -> String {
+    if !text.contains(|c: char| c.is_control() || c == '\u{feff}') {
+        return text.trim().to_owned();
+    }
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     text.replace(|c: char| c == '\u{feff}' || (c.is_control() && !matches!(c, '\n' | '\t')), "").trim().to_owned()
 }

@@ -1,9 +1,11 @@
 //! What the owner can ask of the store. All of it travels as JSON.
 
+use std::path::PathBuf;
+
 use chrono::{DateTime, NaiveDate, Utc};
 use serde::{Deserialize, Serialize};
 
-use crate::{KeySource, Record, Table, record::same_name};
+use crate::{KeySource, Passphrase, Record, StoredVector, Table, record::same_name};
 
 /// Each variant names the type that [`Store::handle`](crate::Store::handle) answers with.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -34,6 +36,8 @@ pub enum Request {
     Forget { id: String },
     /// Erases everything about a player, in every world. Answers with [`Forgotten`].
     ForgetPlayer { player: String },
+    /// Erases nothing. Answers with the [`Preview`] of a `ForgetPlayer`.
+    PreviewForgetPlayer { player: String },
     /// Stores every record or none, then embeds them. Answers with [`Imported`].
     Import { records: Vec<Record> },
     /// Answers with an [`ExportPage`], superseded rows included. Pass its `next` as `cursor` until there is none.
@@ -41,6 +45,9 @@ pub enum Request {
         #[serde(default)]
         filter: Filter,
         cursor: Option<usize>,
+        /// Whether to compute any vectors that are missing, and send them all.
+        #[serde(default)]
+        vectors: bool,
     },
     /// Answers with [`Stats`].
     Stats {
@@ -50,6 +57,30 @@ pub enum Request {
     /// Reseals every file under a new data key, and locks that with `to`. Without `to`, a passphrase stays and a key
     /// file is replaced. Works while bots are playing. Answers with [`Rekeyed`].
     Rekey { to: Option<KeySource> },
+    /// Writes the whole store, and the text of `config`, to one sealed file. Answers with [`BackedUp`].
+    Backup { file: PathBuf, passphrase: Passphrase, config: Option<String> },
+    /// Answers with [`Checked`](crate::Checked).
+    Check,
+    /// Answers with [`Repaired`](crate::Repaired).
+    Repair,
+    /// Answers with what a reader of the rows should know, such as that some may be missing, or with null.
+    Warning,
+}
+
+impl Request {
+    /// Reads an import straight into its records. As a tagged enum it would be copied whole first.
+    pub fn from_json(json: &[u8]) -> serde_json::Result<Self> {
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct Import {
+            op: String,
+            records: Vec<Record>,
+        }
+        match serde_json::from_slice(json) {
+            Ok(Import { op, records }) if op == "import" => Ok(Self::Import { records }),
+            _ => serde_json::from_slice(json),
+        }
+    }
 }
 
 /// Which rows to consider. The default is every current row.
@@ -100,10 +131,50 @@ pub struct Page {
     pub total: usize,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ExportPage {
     pub records: Vec<Record>,
     pub next: Option<usize>,
+    /// One for each record, if they were asked for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub vectors: Vec<Option<StoredVector>>,
+    /// The model that made them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+}
+
+impl ExportPage {
+    /// Every page of an export as one.
+    pub async fn gather<E, Asked: Future<Output = Result<Self, E>>>(
+        filter: Filter,
+        vectors: bool,
+        ask: impl Fn(Request) -> Asked,
+    ) -> Result<Self, E> {
+        let mut whole = ask(Request::Export { filter: filter.clone(), cursor: None, vectors }).await?;
+        while whole.next.is_some() {
+            let page = ask(Request::Export { filter: filter.clone(), cursor: whole.next, vectors }).await?;
+            whole.records.extend(page.records);
+            whole.vectors.extend(page.vectors);
+            whole.next = page.next;
+        }
+        Ok(whole)
+    }
+}
+
+/// What forgetting a player would do. Each list holds only some of its rows.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Preview {
+    pub total_erased: usize,
+    pub erased: Vec<Record>,
+    pub total_kept: usize,
+    /// Protections, and rows in which the name may be an ordinary word.
+    pub kept: Vec<Record>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BackedUp {
+    pub rows: usize,
+    pub bytes: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -137,6 +208,14 @@ pub struct Counts {
 }
 
 impl Counts {
+    pub(crate) fn of(self, table: Table) -> usize {
+        [self.episodes, self.facts, self.places, self.skills][table as usize]
+    }
+
+    pub(crate) fn total(self) -> usize {
+        Table::ALL.into_iter().map(|table| self.of(table)).sum()
+    }
+
     pub(crate) fn add(&mut self, table: Table) {
         *match table {
             Table::Episodes => &mut self.episodes,

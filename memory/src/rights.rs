@@ -1,26 +1,29 @@
 //! Who may see and change a row.
 
-use echo_tools::{Caller, Role};
+use echo_tools::{Caller, Origin, Role};
 
 use crate::{
-    Error, Record, Result,
+    Error, Kind, Record, Result,
     changes::quoted,
     index::{Index, Row},
-    record::same_name,
 };
 
-pub(crate) fn is_own(caller: &Caller, record: &Record) -> bool {
-    caller.player.as_ref().zip(record.player.as_ref()).is_some_and(|(a, b)| same_name(a, b))
+pub(crate) fn may_see(caller: &Caller, record: &Record) -> bool {
+    caller.may_read_parts(record.reach(), record.player.as_deref(), record.bot())
 }
 
-pub(crate) fn may_see(caller: &Caller, record: &Record) -> bool {
-    !record.private || caller.role == Role::Owner || is_own(caller, record)
+/// Whether a row holds words that must not steer a turn of `viewer`'s. A line whose speaker's role was not
+/// recorded is trusted only by that speaker.
+pub(crate) fn holds_guests_words(viewer: &Caller, record: &Record) -> bool {
+    record.author() == Some(Role::Guest) && (record.role.is_some() || !viewer.is(record.player.as_deref()))
 }
 
 pub(crate) fn check_may_change(caller: &Caller, record: &Record) -> Result<()> {
     // What the bot noted by itself, such as a lesson, it may also correct by itself.
-    let is_bots_own = caller.player.is_none() && record.kind == Some(crate::Kind::Lesson);
-    if caller.role == Role::Owner || is_own(caller, record) || is_bots_own {
+    let is_bots_own = caller.origin == Origin::Event && record.player.is_none() && record.kind == Some(Kind::Lesson);
+    // A guest cannot change what was stored under the same name with more rights.
+    let is_own = caller.is(record.player.as_deref()) && (caller.role > Role::Guest || record.role <= Some(Role::Guest));
+    if caller.role_with(record.bot()) == Role::Owner || is_own || is_bots_own {
         return Ok(());
     }
     Err(Error::Denied(format!("That memory is not {}'s own, so only an owner can change it. Ask one.", caller.name())))

@@ -1,36 +1,42 @@
 //! Memory as one bot in one world sees it.
 
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
-use echo_tools::{Caller, Episode, Memory, Place, Places, Recalled, Skill, Skills, Tool, ToolError, World};
-use serde::de::DeserializeOwned;
+use echo_tools::{Audience, Caller, Episode, Memory, Reach, Recalled, Role, Tool, ToolError, World};
 
 use crate::{
     Filter, Kind, Ranking, Record, Result, Store, Table,
-    access::Old,
-    database::Entry,
-    index::{Index, Row},
-    record::{FACT_IMPORTANCE, first_chars, is_coordinate, new_id, same_name, tidy},
+    record::{FACT_IMPORTANCE, first_chars, is_coordinate, same_name, tidy},
     rights,
     store::Shared,
     tools,
 };
 
-/// A player is waiting, so a model that is slow or still loading is passed over.
-const PATIENCE: Duration = Duration::from_secs(2);
+/// A player is waiting, so a model that is slow or still downloading is passed over.
+const VECTOR_WAIT: Duration = Duration::from_secs(2);
 const MAX_EPISODE_CHARS: usize = 4000;
+
+/// Says whether the bot of that name has the same owners as this one.
+pub type Housemates = Arc<dyn Fn(&str) -> bool + Send + Sync>;
 
 #[derive(Clone)]
 pub struct Scope {
     store: Store,
     pub(crate) world: String,
     bot: String,
+    housemates: Housemates,
 }
 
 impl Scope {
     pub(crate) fn new(store: Store, world: &str, bot: &str) -> Self {
-        Self { store, world: tidy(world), bot: bot.into() }
+        Self { store, world: tidy(world), bot: bot.into(), housemates: Arc::new(|_| true) }
+    }
+
+    /// This bot replaces and protects only the places of its housemates. Without this, every bot is one.
+    #[must_use]
+    pub fn with_housemates(self, housemates: Housemates) -> Self {
+        Self { housemates, ..self }
     }
 
     /// `remember`, `recall`, `forget`, `save_place`, `protect` and `list_memories`.
@@ -42,61 +48,62 @@ impl Scope {
         &self.store.shared
     }
 
-    /// Marks a row as this bot's, in this world.
-    pub(crate) fn own(&self, record: Record) -> Record {
-        Record { world: Some(self.world.clone()), source: Some(self.bot.clone()), ..record }
+    /// Marks a row as this bot's, in this world. Every row that a bot writes gets its audience here.
+    pub(crate) fn own(&self, record: Record, audience: &Audience) -> Record {
+        Record {
+            world: Some(self.world.clone()),
+            source: Some(audience.bot.clone().unwrap_or_else(|| self.bot.clone())),
+            player: audience.player.clone(),
+            private: audience.reach == Reach::Private,
+            public: audience.reach == Reach::Everyone,
+            ..record
+        }
     }
 
+    pub(crate) fn is_of_household(&self, record: &Record) -> bool {
+        record.bot().is_none_or(|bot| same_name(bot, &self.bot) || (self.housemates)(bot))
+    }
+
+    /// False for what is about another bot alone.
+    pub(crate) fn concerns(&self, record: &Record) -> bool {
+        record.kind != Some(Kind::Own) || record.bot().is_none_or(|bot| same_name(bot, &self.bot))
+    }
+
+    /// Every read for a caller goes through this.
     pub(crate) fn visible_to(&self, viewer: &Caller, filter: Filter) -> impl Fn(&Record) -> bool + Send + use<> {
-        let (viewer, filter) = (viewer.clone(), Filter { world: Some(self.world.clone()), ..filter });
-        move |record| filter.matches(record) && rights::may_see(&viewer, record)
+        let filter = Filter { world: Some(self.world.clone()), ..filter };
+        let viewer = viewer.clone();
+        let scope = self.clone();
+        move |record| filter.matches(record) && rights::may_see(&viewer, record) && scope.concerns(record)
     }
 
+    /// `hears_guests` is false where the rows would steer a turn that has more rights than a guest.
     pub(crate) async fn search(
         &self,
         viewer: &Caller,
         query: &str,
         filter: Filter,
         limit: usize,
+        hears_guests: bool,
     ) -> Result<Vec<Record>> {
-        self.shared().search(query, Ranking::Hybrid, limit, PATIENCE, self.visible_to(viewer, filter)).await
+        let is_visible = self.visible_to(viewer, filter);
+        let viewer = viewer.clone();
+        let admits = move |it: &Record| is_visible(it) && (hears_guests || !rights::holds_guests_words(&viewer, it));
+        self.shared().search(query, Ranking::Hybrid, limit, VECTOR_WAIT, admits).await
     }
 
-    /// One for each name, in the order of the names. This world's own row hides an imported one.
-    async fn named<T: DeserializeOwned + Send + 'static>(&self, table: Table) -> Result<Vec<T>> {
-        let world = self.world.clone();
-        let look = move |index: &Index| {
-            let mut rows: Vec<_> = index.table(table).map(|row| &row.record).filter(|it| it.is_in(&world)).collect();
-            rows.sort_by_key(|it| (it.world.is_some(), it.time));
-            let by_name: BTreeMap<_, _> = rows.into_iter().map(|it| (it.name().map(str::to_lowercase), it)).collect();
-            by_name.into_values().filter_map(Record::parse_data).collect()
+    /// One odd episode must not cost the others, so each is made to fit instead of being refused.
+    fn to_record(&self, episode: Episode) -> Option<Record> {
+        let Episode { text, audience, role, position, present, importance } = episode;
+        let record = Record {
+            role,
+            present,
+            position: position.filter(|at| [at.x, at.y, at.z].into_iter().all(is_coordinate)),
+            importance: if importance.is_nan() { 0.0 } else { importance.clamp(0.0, 1.0).into() },
+            ..Record::new(Table::Episodes, first_chars(&text, MAX_EPISODE_CHARS))
         };
-        self.shared().read(look).await
+        self.own(record, &audience).checked().ok()
     }
-
-    /// Replaces this world's row of the same name. Saving what is already there writes nothing.
-    pub(crate) async fn save_named(&self, record: Record) -> Result<()> {
-        let (mut record, world) = (self.own(record).valid()?, self.world.clone());
-        let plan = move |index: &Index| {
-            let mut olds = namesakes(index, record.table, &world, record.name().unwrap_or_default());
-            olds.retain(|old| old.record.world.is_some());
-            let old = olds.pop();
-            if olds.is_empty() && old.is_some_and(|old| old.record.data == record.data) {
-                return Ok((Vec::new(), ()));
-            }
-            record.id = old.map_or_else(new_id, |old| old.record.id.clone());
-            record.player = record.player.or_else(|| old?.record.player.clone());
-            let vector = old.filter(|old| old.record.text == record.text).and_then(|old| old.vector.clone());
-            let removals = olds.iter().map(|old| Entry::remove(&old.record.id));
-            Ok((removals.chain([Entry::put(record, vector)]).collect(), ()))
-        };
-        self.shared().write(Old::Lingers, plan).await
-    }
-}
-
-fn namesakes<'a>(index: &'a Index, table: Table, world: &str, name: &str) -> Vec<&'a Row> {
-    let is_namesake = |row: &&Row| row.record.is_in(world) && row.record.name().is_some_and(|own| same_name(own, name));
-    index.table(table).filter(is_namesake).collect()
 }
 
 #[async_trait]
@@ -112,66 +119,27 @@ impl Memory for Scope {
             player,
             time,
         };
-        Ok(self.search(viewer, query, Filter::default(), limit).await?.into_iter().map(recalled).collect())
+        let found = self.search(viewer, query, Filter::default(), limit, viewer.role == Role::Guest).await?;
+        Ok(found.into_iter().map(recalled).collect())
     }
 
-    /// One odd episode must not cost the others, so each is made to fit instead of being refused.
     async fn record(&self, episodes: Vec<Episode>) -> Result<(), ToolError> {
-        let records =
-            episodes.into_iter().filter_map(|Episode { text, audience, position, present, importance, .. }| {
-                let record = Record {
-                    player: audience.player,
-                    private: audience.reach == echo_tools::Reach::Private,
-                    present,
-                    position: position.filter(|at| [at.x, at.y, at.z].into_iter().all(is_coordinate)),
-                    importance: if importance.is_nan() { 0.0 } else { importance.clamp(0.0, 1.0).into() },
-                    ..Record::new(Table::Episodes, first_chars(&text, MAX_EPISODE_CHARS))
-                };
-                self.own(record).checked().ok()
-            });
-        self.shared().insert(records.collect()).await?;
-        self.shared().condense_soon(&self.world);
+        let payer = episodes.iter().map(|episode| episode.role.unwrap_or(Role::Friend)).min();
+        self.shared().insert(episodes.into_iter().filter_map(|episode| self.to_record(episode)).collect()).await?;
+        if let Some(payer) = payer {
+            self.shared().condense_soon(&self.world, payer);
+        }
         Ok(())
     }
 
     async fn learn(&self, caller: &Caller, lesson: &str) -> Result<(), ToolError> {
-        if caller.audience().reach == echo_tools::Reach::Private {
-            return Ok(());
-        }
-        let lesson =
-            Record { kind: Some(Kind::Lesson), importance: FACT_IMPORTANCE, ..Record::new(Table::Facts, lesson) };
-        self.shared().remember(self.own(lesson), None, Caller::event()).await?;
-        Ok(())
-    }
-}
-
-#[async_trait]
-impl Places for Scope {
-    async fn places(&self) -> Result<Vec<Place>, ToolError> {
-        Ok(self.named(Table::Places).await?)
-    }
-
-    async fn save_place(&self, place: Place) -> Result<(), ToolError> {
-        Ok(self.save_named(Record::of_place(&place)).await?)
-    }
-}
-
-#[async_trait]
-impl Skills for Scope {
-    async fn skills(&self) -> Result<Vec<Skill>, ToolError> {
-        Ok(self.named(Table::Skills).await?)
-    }
-
-    async fn save_skill(&self, skill: Skill) -> Result<(), ToolError> {
-        Ok(self.save_named(Record::of_skill(&skill)).await?)
-    }
-
-    async fn delete_skill(&self, name: &str) -> Result<bool, ToolError> {
-        let (name, world) = (name.trim().to_owned(), self.world.clone());
-        let plan = move |index: &Index| {
-            let rows = namesakes(index, Table::Skills, &world, &name);
-            Ok((rows.iter().map(|row| Entry::remove(&row.record.id)).collect(), !rows.is_empty()))
+        let lesson = Record {
+            kind: Some(Kind::Lesson),
+            role: Some(caller.role),
+            importance: FACT_IMPORTANCE,
+            ..Record::new(Table::Facts, lesson)
         };
-        Ok(self.shared().write(Old::IsErased, plan).await?)
+        self.shared().remember(self.own(lesson, &caller.audience()), None, caller.clone()).await?;
+        Ok(())
     }
 }

@@ -1,14 +1,15 @@
 //! Small values, each in a sealed file of its own, so that reading one needs no database.
 
-use std::{path::Path, sync::Arc};
+use std::{collections::BTreeSet, path::Path, sync::Arc};
 
 use async_trait::async_trait;
-use echo_tools::{State, ToolError};
+use echo_tools::{Eraser, State, ToolError};
 use serde_json::Value;
 
-use crate::{Error, KeySource, Result, seal::Vault};
-
-pub(crate) const FOLDER: &str = "state/";
+use crate::{
+    Error, KeySource, Result,
+    seal::{Vault, layout::STATE},
+};
 
 #[derive(Clone)]
 pub struct SealedState {
@@ -26,7 +27,10 @@ impl State for SealedState {
     async fn save(&self, key: &str, value: Option<Value>) -> Result<(), ToolError> {
         let (namespace, key) = (self.namespace.clone(), key.to_owned());
         let json = value.map(|value| value.to_string().into_bytes());
-        Ok(self.vault.run(move |vault| vault.write(&file(vault, &namespace, &key)?, json.as_deref())).await?)
+        let save = move |vault: &Vault| {
+            vault.write_state(&file(vault, &namespace, &key)?, &format!("{namespace}/{key}"), json.as_deref())
+        };
+        Ok(self.vault.run(save).await?)
     }
 }
 
@@ -45,13 +49,33 @@ pub async fn read_state(data_dir: &Path, source: KeySource, namespace: &str, key
     .await?
 }
 
+/// The digests of the settings that an owner has confirmed, read as [`read_state`] reads.
+/// `None` until [`Store::confirm`](crate::Store::confirm) has been called once.
+pub async fn read_confirmed(data_dir: &Path, source: KeySource) -> Result<Option<BTreeSet<String>>> {
+    let data_dir = data_dir.to_owned();
+    let read = move || Ok(Vault::open_unlocked(&data_dir, &source)?.and_then(|vault| vault.head().confirmed));
+    tokio::task::spawn_blocking(read).await?
+}
+
+/// Removes each value that holds a request which has been erased, such as a job's checkpoint.
+pub(crate) fn erase(vault: &Vault, eraser: &Eraser) -> Result<()> {
+    for name in vault.names()?.iter().filter(|name| name.starts_with(STATE)) {
+        // What cannot be read tells nobody anything.
+        let value = vault.read_state(name).ok().flatten().and_then(|json| serde_json::from_slice(&json).ok());
+        if value.is_some_and(|value| eraser.reaches_state(&value)) {
+            vault.write_state(name, "", None)?;
+        }
+    }
+    Ok(())
+}
+
 fn file(vault: &Vault, namespace: &str, key: &str) -> Result<String> {
-    Ok(format!("{FOLDER}{}", vault.hidden_name(&[namespace, key])?))
+    Ok(format!("{STATE}{}", vault.hidden_name(&[namespace, key])?))
 }
 
 fn load(vault: &Vault, namespace: &str, key: &str) -> Result<Option<Value>> {
     let name = file(vault, namespace, key)?;
     let parse =
         |json: Vec<u8>| serde_json::from_slice(&json).map_err(|_| Error::damaged(vault.path(&name), "is not JSON"));
-    vault.read(&name)?.map(parse).transpose()
+    vault.read_state(&name)?.map(parse).transpose()
 }

@@ -1,6 +1,7 @@
 //! The store: what a process opens, and what its parts share.
 
 use std::{
+    collections::{BTreeMap, BTreeSet},
     path::Path,
     sync::{
         Arc,
@@ -8,15 +9,18 @@ use std::{
     },
 };
 
-use echo_tools::Summarizer;
+use echo_tools::{Forgetful, Role, Summarizer};
 use parking_lot::{Mutex, RwLock};
 use serde_json::Value;
 use tokio::sync::{Notify, broadcast};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use crate::{
-    Error, KeySource, MemoryConfig, Request, Result, Scope, SealedState, database::Database, embed::Embedder,
-    index::Index, seal::Vault,
+    Error, KeySource, MemoryConfig, Record, Request, Result, Scope, SealedState,
+    database::{Damage, Database},
+    embed::Embedder,
+    index::Index,
+    seal::Vault,
 };
 
 /// One data folder's memory. Clones share it.
@@ -35,13 +39,16 @@ pub(crate) struct Shared {
     pub(crate) database: Arc<tokio::sync::Mutex<Database>>,
     pub(crate) index: RwLock<Index>,
     pub(crate) is_loaded: AtomicBool,
+    /// A copy of the database's, for readers, who do not wait for the writer.
+    pub(crate) damage: Mutex<Option<Damage>>,
+    pub(crate) forgetful: RwLock<Option<Arc<dyn Forgetful>>>,
     pub(crate) closing: CancellationToken,
     /// Held while missing vectors are filled in, so that none is computed twice.
     pub(crate) filling: tokio::sync::Mutex<()>,
     pub(crate) vectors_wanted: Notify,
     pub(crate) summarizer: RwLock<Option<Arc<dyn Summarizer>>>,
-    /// Held while condensing. Holds the time before which a failure is not tried again.
-    pub(crate) condensing: tokio::sync::Mutex<Option<tokio::time::Instant>>,
+    /// Held while condensing. For each payer, holds the time before which a failure is not tried again.
+    pub(crate) condensing: tokio::sync::Mutex<BTreeMap<Role, tokio::time::Instant>>,
     pub(crate) has_suggested_multilingual: AtomicBool,
     is_warm: AtomicBool,
     notices: broadcast::Sender<String>,
@@ -56,12 +63,14 @@ impl Store {
         let vault = Arc::new(tokio::task::spawn_blocking(move || Vault::open(&data_dir, &key)).await??);
         let (embedder, closing) = (Arc::new(Embedder::new(&config, model_dir)), CancellationToken::new());
         let shared = Arc::new(Shared {
-            database: Arc::new(Database::new(vault.clone(), embedder.name.clone()).into()),
+            database: Arc::new(Database::new(vault.clone(), embedder.is_on().then(|| embedder.name.clone())).into()),
             config,
             vault,
             embedder,
             index: RwLock::default(),
             is_loaded: false.into(),
+            damage: Mutex::default(),
+            forgetful: RwLock::default(),
             closing: closing.clone(),
             filling: Default::default(),
             vectors_wanted: Notify::new(),
@@ -80,6 +89,27 @@ impl Store {
         self.shared.vault.new_key_advice.as_deref()
     }
 
+    /// What to tell the user about the key file, until they have made a backup.
+    pub fn key_reminder(&self) -> Option<String> {
+        let file = self.shared.vault.key_file().filter(|_| !self.shared.vault.head().is_backed_up)?;
+        Some(format!(
+            "The bot's memory is encrypted with the key file {}, and has no backup. If that file is lost, so is the \
+             memory. Run `echo-loop memory backup FILE`, and keep the file on another disk.",
+            file.display()
+        ))
+    }
+
+    /// As [`read_confirmed`](crate::read_confirmed).
+    pub fn confirmed(&self) -> Option<BTreeSet<String>> {
+        self.shared.vault.head().confirmed
+    }
+
+    /// Seals the digests of settings that an owner has confirmed, beside the earlier ones.
+    pub async fn confirm(&self, digests: Vec<String>) -> Result<()> {
+        let confirm = |vault: &Vault| vault.change_head(|head| head.confirmed.get_or_insert_default().extend(digests));
+        self.shared.vault.run(confirm).await
+    }
+
     /// In the background: loads the rows and the model, then fills in missing vectors until the store closes.
     pub fn warm_up(&self) {
         if self.shared.is_warm.swap(true, Ordering::Relaxed) {
@@ -87,10 +117,13 @@ impl Store {
         }
         let shared = self.shared.clone();
         tokio::spawn(self.shared.closing.clone().run_until_cancelled_owned(async move {
-            match shared.read(Index::prepare_search).await {
-                Ok(()) => shared.keep_vectors_filled().await,
-                Err(error) => shared.notice(error.to_string()),
+            if let Err(error) = shared.read(Index::prepare_search).await {
+                return shared.notice(error.to_string());
             }
+            if let Err(error) = shared.repair_if_nothing_is_lost().await {
+                shared.notice(error.to_string());
+            }
+            shared.keep_vectors_filled().await;
         }));
     }
 
@@ -102,6 +135,11 @@ impl Store {
     /// Without one, no episode is condensed.
     pub fn set_summarizer(&self, summarizer: Arc<dyn Summarizer>) {
         *self.shared.summarizer.write() = Some(summarizer);
+    }
+
+    /// Whoever holds copies of players' words, and is told of each erasure.
+    pub fn set_forgetful(&self, forgetful: Arc<dyn Forgetful>) {
+        *self.shared.forgetful.write() = Some(forgetful);
     }
 
     /// One bot's view of one world.
@@ -124,11 +162,18 @@ impl Store {
         self.shared.embedder.embed(&texts).await
     }
 
-    /// Authenticates every file and loads the rows. Answers with the number of sealed files.
+    /// Stores new rows with vectors that the configured model has made elsewhere.
+    pub async fn insert_embedded(&self, rows: Vec<(Record, Vec<f32>)>) -> Result<()> {
+        self.shared.insert_embedded(rows).await
+    }
+
+    /// Authenticates every file and loads the rows. Answers with the number of sealed files, or with the first fault.
     pub async fn check(&self) -> Result<usize> {
-        let verify = |vault: &Vault| vault.names().and_then(|names| vault.verify(&names).map(|()| names.len()));
-        let _no_writes = self.shared.writer().await?;
-        self.shared.vault.run(verify).await
+        let checked = self.shared.check().await?;
+        match checked.damage.first() {
+            Some(fault) => Err(Error::Failed(format!("{fault} Run `echo-loop memory repair`."))),
+            None => Ok(checked.files),
+        }
     }
 
     /// Waits for the write in progress, wipes the keys and frees the lock. Later calls fail.
@@ -136,6 +181,9 @@ impl Store {
         let _no_writes = self.shared.database.lock().await;
         self.shared.closing.cancel();
         self.shared.vault.close();
+        // These hold the store in turn, so neither would ever be freed.
+        self.shared.forgetful.write().take();
+        self.shared.summarizer.write().take();
     }
 }
 

@@ -2,15 +2,18 @@
 
 use std::{sync::Arc, time::Duration};
 
-use echo_tools::{Call, Place, Places, Position, Role, Spec, Surface, Tool, ToolError, World, did_you_mean};
+use echo_tools::{
+    Call, Caller, Identity, Place, Places, Position, Reach, Role, Spec, Surface, Tool, ToolError, World, did_you_mean,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
     Filter, Record, Scope, Table,
     changes::quoted,
+    named::parsed,
     owner,
-    record::{FACT_IMPORTANCE, same_name, tidy},
+    record::{FACT_IMPORTANCE, tidy},
     rights,
     transfer::parse_time,
 };
@@ -34,15 +37,15 @@ pub(crate) fn all(scope: Scope, world: Arc<dyn World>) -> Vec<Tool> {
         "remember",
         "Store a lasting fact as a full sentence with names. To correct one, pass its id as replaces.",
     );
-    let recall_spec = Spec::reading("recall", "Search facts, past chat, places and skills by meaning. Best first.");
+    let recall_spec = Spec::reading("recall", "Search facts, chat, places and skills. Guests' words need player.");
     let forget_spec = Spec::writing("forget", "Erase a memory for good, by its id from recall.");
     let save_spec = Spec::writing("save_place", "Name a place for go_to. Omit x, y, z for where you stand.");
     let protect_spec = Spec::writing("protect", "Never gather within radius blocks of a saved place. 0 lifts it.");
     let list_spec = Spec::reading("list_memories", "List memories, newest first, with how many there are in all.");
     vec![
-        Tool::new(remember_spec, context.clone(), remember),
+        Tool::new(remember_spec.role(Role::Guest).harmless(), context.clone(), remember),
         Tool::new(recall_spec, context.clone(), recall),
-        Tool::new(forget_spec.destructive().deadline(APPROVAL_DEADLINE), context.clone(), forget),
+        Tool::new(forget_spec.role(Role::Guest).destructive().deadline(APPROVAL_DEADLINE), context.clone(), forget),
         Tool::new(save_spec.deadline(APPROVAL_DEADLINE), context.clone(), save_place),
         Tool::new(protect_spec.deadline(APPROVAL_DEADLINE), context.clone(), protect),
         Tool::new(list_spec.only(&[Surface::Mcp]), context, list),
@@ -58,16 +61,33 @@ struct Remember {
 }
 
 async fn remember(Context { scope, world }: Context, call: Call, input: Remember) -> Result<Record, ToolError> {
+    check_name_is_believed(&call)?;
+    let mut audience = call.caller().audience();
+    if input.private == Some(true) {
+        audience.reach = Reach::Private;
+    }
     let fact = Record {
-        player: call.caller().player.clone(),
-        private: input.private.unwrap_or_default(),
+        role: Some(call.caller().role),
+        request: call.request().map(Into::into),
         importance: FACT_IMPORTANCE,
         // "This is our base" means little without it.
         position: world.snapshot().ok().map(|seen| seen.me.position),
         ..Record::new(Table::Facts, input.text)
     };
     let replaces = input.replaces.filter(|id| !id.trim().is_empty());
-    Ok(scope.shared().remember(scope.own(fact), replaces, call.caller().clone()).await?)
+    let mut stored = scope.shared().remember(scope.own(fact, &audience), replaces, call.caller().clone()).await?;
+    if call.caller().role == Role::Guest {
+        // The bot may be standing in its owner's base.
+        stored.position = None;
+    }
+    Ok(brief(stored))
+}
+
+fn check_name_is_believed(call: &Call) -> Result<(), ToolError> {
+    if call.caller().identity == Identity::Doubted {
+        return Err(ToolError::denied("I cannot be sure who you are here, so I store and erase nothing for you."));
+    }
+    Ok(())
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -91,8 +111,26 @@ async fn recall(Context { scope, .. }: Context, call: Call, input: Recall) -> Re
         |text| given(text).map(|text| parse_time(&text).map_err(|why| ToolError::invalid(why + "."))).transpose();
     let (since, until) = (time(input.since)?, time(input.until)?);
     let filter = Filter { table: input.table, player: given(input.player), since, until, ..Filter::default() };
-    let found = scope.search(call.caller(), &input.query, filter, input.limit.unwrap_or(5).min(MAX_RECALLED)).await?;
-    Ok(Memories { memories: found.into_iter().map(brief).collect() })
+    let caller = call.caller();
+    let hears_guests = caller.role == Role::Guest || !call.is_chosen_by_model() || filter.player.is_some();
+    let limit = input.limit.unwrap_or(5).min(MAX_RECALLED);
+    let found = scope.search(caller, &input.query, filter, limit, hears_guests).await?;
+    if found.iter().any(|record| rights::holds_guests_words(caller, record)) {
+        call.quotes(Role::Guest);
+    }
+    Ok(Memories { memories: found.into_iter().map(|record| shown_to(caller, record)).collect() })
+}
+
+/// A public line's words are everyone's. Where the bot stood, and who was with it, are not.
+fn shown_to(caller: &Caller, mut record: Record) -> Record {
+    if record.table != Table::Places && !caller.may_read_parts(Reach::Trusted, None, record.bot()) {
+        let is_trusted_author = caller.role > Role::Guest && caller.is(record.player.as_deref());
+        if !is_trusted_author {
+            record.position = None;
+            record.present.clear();
+        }
+    }
+    brief(record)
 }
 
 /// Models send an empty string for an argument that they do not need.
@@ -102,7 +140,7 @@ fn given(text: Option<String>) -> Option<String> {
 
 /// A skill's code is long, and `show_skill` has it.
 fn brief(record: Record) -> Record {
-    Record { data: record.data.filter(|_| record.table != Table::Skills), ..record }
+    Record { data: record.data.filter(|_| record.table != Table::Skills), request: None, ..record }
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -125,7 +163,10 @@ async fn list(Context { scope, .. }: Context, call: Call, input: List) -> Result
     let admits = scope.visible_to(call.caller(), filter);
     let (offset, limit) = (input.offset.unwrap_or(0), input.limit.unwrap_or(20).min(MAX_LISTED));
     let page = scope.shared().read(move |index| owner::page(index, offset, limit, admits)).await?;
-    Ok(Listed { memories: page.records.into_iter().map(brief).collect(), total: page.total })
+    Ok(Listed {
+        memories: page.records.into_iter().map(|row| shown_to(call.caller(), row)).collect(),
+        total: page.total,
+    })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -135,23 +176,24 @@ struct Forget {
 
 #[derive(Serialize, JsonSchema)]
 struct Erased {
-    /// How many rows were erased: the memory, and the earlier facts that it corrected.
+    /// How many rows were erased: the memory, the earlier facts that it corrected, and the lines that it came from.
     forgotten: usize,
     summary: String,
 }
 
 async fn forget(Context { scope, .. }: Context, call: Call, input: Forget) -> Result<Erased, ToolError> {
+    check_name_is_believed(&call)?;
     let (caller, world) = (call.caller().clone(), scope.world.clone());
-    let find = move |index: &_| rights::find(index, &input.id, Some(&world), &caller).map(|row| row.record.clone());
+    let find =
+        move |index: &_| rights::find(index, &input.id, Some(&world), &caller).map(|row| Record::clone(&row.record));
     let record = scope.shared().read(find).await??;
     rights::check_may_change(call.caller(), &record)?;
-    let is_protected = record.table == Table::Places && record.parse_data().is_some_and(|it| radius_of(&it) > 0);
-    if is_protected || !rights::is_own(call.caller(), &record) {
+    if record.is_protection() || !call.caller().is(record.player.as_deref()) {
         // The question may be asked in public.
-        let what = if record.private { "a private memory".into() } else { quoted(&record.text) };
+        let what = if record.public { quoted(&record.text) } else { format!("the memory {}", record.id) };
         call.confirm(&format!("forget {what}")).await?;
     }
-    let forgotten = scope.shared().forget(record.id).await?.forgotten;
+    let forgotten = scope.shared().forget(record.id, call.caller().clone()).await?.forgotten;
     Ok(Erased { forgotten, summary: "Forgotten.".into() })
 }
 
@@ -181,18 +223,24 @@ async fn save_place(Context { scope, world }: Context, call: Call, input: SavePl
         (None, None, None) => seen.as_ref().map_err(|error| error.clone().and("Give x, y and z."))?.me.position,
         _ => return Err(ToolError::invalid("Give all of x, y and z, or none of them for where I stand.")),
     };
-    let old = scope.places().await?.into_iter().find(|place| same_name(&place.name, &name));
+    let old_row = scope.place_to_replace(call.caller(), &name).await?;
+    let old: Option<Place> = old_row.as_ref().map(parsed).transpose()?;
     let dimension = seen.map(|seen| seen.dimension).ok().or_else(|| Some(old.as_ref()?.dimension.clone()));
     let dimension = dimension.unwrap_or_else(|| "overworld".into());
     let mut place = Place { name, position, dimension, protected_radius: None, note: None };
+    let audience = call.caller().audience();
     if let Some(old) = old {
         let has_moved = old.position.block() != position.block() || old.dimension != place.dimension;
         if has_moved && radius_of(&old) > 0 {
             confirm_less_protection(&call, &format!("move the protected place {}", old.name)).await?;
         }
-        (place.protected_radius, place.note) = (old.protected_radius, old.note.filter(|_| !has_moved));
+        // A note from a whisper must not become known by being saved again aloud.
+        let keeps_note = !has_moved && old_row.as_ref().is_some_and(|row| row.reach() <= audience.reach);
+        place.protected_radius = old.protected_radius;
+        place.note = old.note.filter(|_| keeps_note);
     }
-    scope.save_named(Record { player: call.caller().player.clone(), ..Record::of_place(&place) }).await?;
+    let record = scope.own(Record { request: call.request().map(Into::into), ..Record::of_place(&place) }, &audience);
+    scope.save_named(record, move |row| old_row.as_ref().is_some_and(|old| old.id == row.id)).await?;
     Ok(Saved { summary: format!("Saved {} at {}.", place.name, position.block()), place })
 }
 
@@ -202,29 +250,41 @@ struct Protect {
     radius: u32,
 }
 
-async fn protect(Context { scope, .. }: Context, call: Call, input: Protect) -> Result<Saved, ToolError> {
+#[derive(Serialize, JsonSchema)]
+struct Protected {
+    /// Left out where others would hear where it is.
+    #[serde(flatten)]
+    place: Option<Place>,
+    summary: String,
+}
+
+async fn protect(Context { scope, .. }: Context, call: Call, input: Protect) -> Result<Protected, ToolError> {
     let Protect { place: name, radius } = input;
     if radius > MAX_RADIUS {
         return Err(ToolError::invalid(format!("The radius is {radius}. Give one from 0 to {MAX_RADIUS}.")));
     }
-    let places = scope.places().await?;
-    let Some(mut place) = places.iter().find(|place| same_name(&place.name, name.trim())).cloned() else {
+    let Some(row) = scope.place_named(call.caller(), name.trim()).await? else {
+        let places = scope.places_for(call.caller()).await?;
         let hint = did_you_mean(&name, places.iter().map(|place| &*place.name));
         return Err(ToolError::invalid(format!(
             "No place is named {}.{hint} Save it first with save_place.",
             quoted(&name)
         )));
     };
+    let mut place: Place = parsed(&row)?;
     if radius < radius_of(&place) {
         confirm_less_protection(&call, &format!("protect less around {}", place.name)).await?;
     }
     place.protected_radius = Some(radius).filter(|radius| *radius > 0);
-    scope.save_place(place.clone()).await?;
+    let Record { text, data, .. } = Record::of_place(&place);
+    let id = row.id.clone();
+    let may_read = rights::may_see(call.caller(), &row);
+    scope.save_named(Record { text, data, ..row }, move |old| old.id == id).await?;
     let summary = match radius {
         0 => format!("{} is no longer protected.", place.name),
         _ => format!("I will gather nothing within {radius} blocks of {}.", place.name),
     };
-    Ok(Saved { place, summary })
+    Ok(Protected { place: may_read.then_some(place), summary })
 }
 
 fn radius_of(place: &Place) -> u32 {

@@ -13,6 +13,7 @@ use crate::{
     access::Old,
     database::Entry,
     embed::{self, Vector},
+    index::{Index, replies},
     store::Shared,
 };
 
@@ -21,12 +22,12 @@ const WRITE_PATIENCE: Duration = Duration::from_secs(1);
 const MAX_ROWS_EMBEDDED_ON_WRITE: usize = 32;
 
 impl Shared {
-    /// One for each record.
-    pub(crate) async fn vectors_if_quick(&self, records: &[Record]) -> Vec<Option<Vector>> {
+    /// One for each record. They are taken to follow the stored rows.
+    pub(crate) async fn vectors_if_quick(self: &Arc<Self>, records: &[Record]) -> Vec<Option<Vector>> {
         self.suggest_multilingual(records).await;
-        let texts: Vec<_> = records.iter().map(|record| &record.text).collect();
         if self.embedder.is_ready()
-            && texts.len() <= MAX_ROWS_EMBEDDED_ON_WRITE
+            && records.len() <= MAX_ROWS_EMBEDDED_ON_WRITE
+            && let Ok(texts) = self.texts_to_embed(records.to_vec()).await
             && let Ok(Ok(vectors)) = tokio::time::timeout(WRITE_PATIENCE, self.embedder.vectors(&texts)).await
         {
             return vectors.into_iter().map(Some).collect();
@@ -34,14 +35,23 @@ impl Shared {
         vec![None; records.len()]
     }
 
+    async fn texts_to_embed(self: &Arc<Self>, records: Vec<Record>) -> Result<Vec<String>> {
+        let look = move |index: &Index| {
+            let stored = || index.oldest_first().rev().map(|row| &*row.record);
+            let text = |(at, record)| replies::text_to_embed(record, records[..at].iter().rev().chain(stored()));
+            records.iter().enumerate().map(text).collect()
+        };
+        self.read(look).await
+    }
+
     /// Each batch is a commit of its own, so an interrupted run resumes where it stopped.
     pub(crate) async fn fill_vectors(self: &Arc<Self>) -> Result<()> {
-        while self.embedder.is_on() {
+        while self.embedder.is_on() && self.writer().await?.check_writable().is_ok() {
             let _alone = self.filling.lock().await;
             let (ids, texts): (Vec<_>, Vec<_>) = self
                 .read(|index| {
                     let rows = index.without_vector().take(embed::BATCH);
-                    rows.map(|row| (row.record.id.clone(), row.record.text.clone())).unzip()
+                    rows.map(|row| (row.record.id.clone(), index.text_to_embed(row))).unzip()
                 })
                 .await?;
             if ids.is_empty() {
@@ -50,8 +60,8 @@ impl Shared {
             let vectors = self.embedder.vectors(&texts).await?;
             self.write(Old::Lingers, move |index| {
                 let filled = ids.iter().zip(texts).zip(vectors).filter_map(|((id, text), vector)| {
-                    let unchanged = index.get(id).filter(|row| row.record.text == text)?;
-                    Some(Entry::put(unchanged.record.clone(), Some(vector)))
+                    let unchanged = index.get(id).filter(|row| index.text_to_embed(row) == text)?;
+                    Some(Entry::put(Record::clone(&unchanged.record), Some(vector)))
                 });
                 Ok((filled.rev().collect(), ()))
             })
@@ -63,9 +73,11 @@ impl Shared {
     pub(crate) async fn keep_vectors_filled(self: &Arc<Self>) {
         let mut rest = embed::REST;
         while self.embedder.is_on() {
-            // Embedding nothing loads the model.
             let round = async {
-                self.embedder.embed::<&str>(&[]).await?;
+                if !self.embedder.is_at_hand() {
+                    // Embedding nothing fetches the model, so that it is there when a player asks.
+                    self.embedder.embed::<&str>(&[]).await?;
+                }
                 self.fill_vectors().await
             };
             match round.await {

@@ -82,6 +82,18 @@ setup_node() {
   export PATH=$PWD/node_modules/.bin:$PATH
 }
 
+# For the test that opens an export with Python's lancedb.
+setup_python() {
+  local venv=$CARGO_TARGET_DIR/python requirements=tests/lancedb/requirements.txt
+  export ECHO_LOOP_PYTHON=$venv/bin/python
+  cmp -s $requirements "$venv/installed.txt" && return
+  python3 -c 'import ensurepip' 2>/dev/null || install_packages Python "python3 python3-venv" python3 python python
+  step "Installing Python's lancedb"
+  { python3 -m venv "$venv" && "$ECHO_LOOP_PYTHON" -m pip install --quiet --requirement $requirements; } >&2 ||
+    fail "pip could not install lancedb. Check the network, then run this again."
+  cp $requirements "$venv/installed.txt"
+}
+
 setup_chromium() {
   [ -n "${CHROMIUM:-}" ] || has chromium || has chromium-browser || has google-chrome ||
     install_packages Chromium chromium chromium chromium "--cask chromium"

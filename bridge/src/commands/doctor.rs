@@ -31,7 +31,7 @@ impl Findings {
 
 pub(super) async fn doctor(paths: &Paths, flags: &Flags) -> anyhow::Result<()> {
     let mut findings = Findings::default();
-    let config = match Config::load(paths, flags) {
+    let config = match Config::load_confirmed(paths, flags).await {
         Ok(config) => config,
         Err(error) => {
             findings.show("config", Err(error))?;

@@ -32,5 +32,11 @@ pub(super) fn print_config(paths: &Paths, flags: &Flags, client: Client) -> anyh
     let args = [vec!["mcp".into()], paths.to_arguments(), flags.to_arguments()].concat();
     let launch = Launch { command: std::env::current_exe()?.display().to_string(), args, env: vec![key] };
     eprintln!("{}", client.advice());
+    if variable(PASSPHRASE_VARIABLE).is_none() {
+        eprintln!(
+            "Memory is encrypted with a key file in {}. `echo-loop memory backup FILE` makes a copy that needs no key file.",
+            paths.keys.display()
+        );
+    }
     Ok(out!("{}", echo_mcp::client_config(client, &launch))?)
 }

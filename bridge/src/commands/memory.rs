@@ -5,13 +5,13 @@ use std::path::Path;
 use anyhow::{Context, ensure};
 use chrono::Local;
 use echo_memory::{
-    Embeddings, ExportPage, Filter, Forgotten, Imported, KeySource, Page, Ranking, Record, Rekeyed, Request, Stats,
-    transfer,
+    Embeddings, ExportPage, Filter, Forgotten, Imported, KeySource, Page, Preview, Ranking, Record, Rekeyed, Request,
+    Stats, transfer,
 };
 use serde::Serialize;
 use serde_json::json;
 
-use super::{store::Access, table::table};
+use super::{prompt, store::Access, table::table, upkeep};
 use crate::{
     cli::{Flags, MemoryCommand, Rows},
     config::Config,
@@ -28,21 +28,30 @@ pub(super) async fn run(
     embeddings: Option<Embeddings>,
     world: Option<String>,
 ) -> anyhow::Result<()> {
-    let config = Config::load(paths, &Flags { embeddings, ..Flags::default() })?;
+    if let MemoryCommand::Restore { file } = &command {
+        return upkeep::restore(paths, file, json).await;
+    }
+    let config = Config::load_confirmed(paths, &Flags { embeddings, ..Flags::default() }).await?;
     let memory = Memory { access: Access::new(paths, &config.memory).await?, json, world };
     let outcome = memory.carry_out(paths, command).await;
     memory.access.close().await;
     outcome
 }
 
-struct Memory {
-    access: Access,
+pub(super) struct Memory {
+    pub(super) access: Access,
     json: bool,
     world: Option<String>,
 }
 
 impl Memory {
     async fn carry_out(&self, paths: &Paths, command: MemoryCommand) -> anyhow::Result<()> {
+        use MemoryCommand::{Export, List, Search, Sql, Stats as Count};
+        if matches!(command, List { .. } | Search { .. } | Export { .. } | Sql { .. } | Count)
+            && let Some(warning) = self.access.ask::<Option<String>>(Request::Warning).await?
+        {
+            eprintln!("{warning}");
+        }
         match command {
             MemoryCommand::List { rows, limit, offset } => {
                 let limit = limit.or((!self.json).then_some(SCREENFUL));
@@ -69,14 +78,13 @@ impl Memory {
                 let record: Record = self.access.ask(Request::Edit { id, text: text.join(" ") }).await?;
                 self.show(&record, || format!("Changed {}.", record.id))
             }
-            MemoryCommand::Forget { id, player } => {
-                let request = match player {
-                    Some(player) => Request::ForgetPlayer { player },
-                    None => Request::Forget { id: id.unwrap_or_default() },
-                };
-                let erased: Forgotten = self.access.ask(request).await?;
-                self.show(&erased, || format!("Erased {}.", counted(erased.forgotten)))
-            }
+            MemoryCommand::Forget { player: Some(player), yes, .. } => self.forget_player(player, yes).await,
+            MemoryCommand::Forget { id, .. } => self.forget(Request::Forget { id: id.unwrap_or_default() }).await,
+            MemoryCommand::Sql { query } => self.sql(&query.join(" ")).await,
+            MemoryCommand::Backup { file } => self.back_up(paths, &file).await,
+            MemoryCommand::Restore { .. } => unreachable!("a restore opens no store"),
+            MemoryCommand::Check => self.check().await,
+            MemoryCommand::Repair => self.repair().await,
             MemoryCommand::Import { file, wiki, wiki_url } => self.import(file.as_deref(), &wiki, &wiki_url).await,
             MemoryCommand::Export { file, rows } => self.export(file.as_deref(), self.filter(rows)).await,
             MemoryCommand::Stats => {
@@ -92,6 +100,46 @@ impl Memory {
                 self.show(&done, || format!("Resealed {} files. {}", done.files, done.advice))
             }
         }
+    }
+
+    async fn forget(&self, request: Request) -> anyhow::Result<()> {
+        let erased: Forgotten = self.access.ask(request).await?;
+        self.show(&erased, || format!("Erased {}.", counted(erased.forgotten)))
+    }
+
+    async fn forget_player(&self, player: String, yes: bool) -> anyhow::Result<()> {
+        let preview: Preview = self.access.ask(Request::PreviewForgetPlayer { player: player.clone() }).await?;
+        let asks = !yes && prompt::has_terminal() && preview.total_erased > 0;
+        // With no terminal this would land in a log, which is no place for what is being erased.
+        if asks {
+            eprintln!("This erases {}, among them:\n{}", counted(preview.total_erased), records(&preview.erased));
+        }
+        if preview.total_kept > 0 {
+            let ids: Vec<_> = preview.kept.iter().map(|record| record.id.as_str()).collect();
+            let shown = if prompt::has_terminal() { records(&preview.kept) } else { ids.join(" ") };
+            eprintln!(
+                "It keeps {}: protections, and rows in which the name may be an ordinary word. \
+                 `echo-loop memory forget ID` erases one.\n{shown}",
+                counted(preview.total_kept)
+            );
+        }
+        ensure!(!asks || prompt::agrees("Erase them for good?")?, "nothing was erased.");
+        self.forget(Request::ForgetPlayer { player }).await
+    }
+
+    /// Runs in this process, so that no query can slow or end a running bot.
+    async fn sql(&self, query: &str) -> anyhow::Result<()> {
+        // Vectors would drown the answer to `SELECT *`.
+        let wants_vectors = ["vector", "embedding_model"].iter().any(|column| query.to_lowercase().contains(column));
+        let filter = Filter { world: self.world.clone(), ..Filter::default() };
+        let answer = transfer::query(self.gather(filter, wants_vectors).await?, query).await?;
+        let text =
+            if self.json { format!("{:#}", answer.to_json()?) } else { table(&answer.columns, answer.to_text_rows()?) };
+        Ok(out!("{text}")?)
+    }
+
+    async fn gather(&self, filter: Filter, vectors: bool) -> anyhow::Result<ExportPage> {
+        ExportPage::gather(filter, vectors, |request| self.access.ask(request)).await
     }
 
     async fn import(&self, file: Option<&Path>, pages: &[String], wiki_url: &str) -> anyhow::Result<()> {
@@ -115,27 +163,29 @@ impl Memory {
     }
 
     async fn export(&self, file: Option<&Path>, filter: Filter) -> anyhow::Result<()> {
-        let unknown =
-            |file: &Path| format!("{} does not end in .jsonl, .arrow, .parquet or .csv. Rename it.", file.display());
-        let format = file.map(|file| transfer::Format::of_path(file).with_context(|| unknown(file))).transpose()?;
-        let (mut records, mut cursor) = (Vec::new(), None);
-        loop {
-            let page: ExportPage = self.access.ask(Request::Export { filter: filter.clone(), cursor }).await?;
-            records.extend(page.records);
-            cursor = page.next;
-            if cursor.is_none() {
-                break;
-            }
-        }
-        let Some((file, format)) = file.zip(format) else {
-            for record in &records {
-                out!("{}", serde_json::to_string(record)?)?;
-            }
-            return Ok(());
+        let Some(file) = file else {
+            let records = self.gather(filter, false).await?.records;
+            return Ok(transfer::write(&records, transfer::Format::Jsonl, std::io::stdout())?);
         };
-        transfer::write_file(&records, format, file)?;
-        let note = || format!("Wrote {} to {}. That file is not sealed.", counted(records.len()), file.display());
-        self.show(&json!({ "exported": records.len() }), note)
+        let is_database = file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("lancedb"));
+        let format = transfer::Format::of_path(file);
+        ensure!(
+            is_database || format.is_some(),
+            "{} does not end in .jsonl, .arrow, .parquet, .csv or .lancedb. Rename it.",
+            file.display()
+        );
+        let export = self.gather(filter, is_database).await?;
+        match format {
+            Some(format) => transfer::write_file(&export.records, format, file)?,
+            None => transfer::write_lancedb(&export, file).await?,
+        }
+        let rows = export.records.len();
+        let without_vector = export.vectors.iter().filter(|vector| vector.is_none()).count();
+        if without_vector > 0 {
+            eprintln!("The vector is null in {}, for want of an embedding model.", counted(without_vector));
+        }
+        let note = || format!("Wrote {} to {}. That is not sealed.", counted(rows), file.display());
+        self.show(&json!({ "exported": rows }), note)
     }
 
     fn filter(&self, rows: Rows) -> Filter {
@@ -143,14 +193,14 @@ impl Memory {
         Filter { table, player, since, until, superseded, world: self.world.clone() }
     }
 
-    fn show(&self, value: &impl Serialize, readable: impl FnOnce() -> String) -> anyhow::Result<()> {
+    pub(super) fn show(&self, value: &impl Serialize, readable: impl FnOnce() -> String) -> anyhow::Result<()> {
         let text =
             if self.json { serde_json::to_string_pretty(value).context("the result is not JSON")? } else { readable() };
         Ok(out!("{text}")?)
     }
 }
 
-fn counted(rows: usize) -> String {
+pub(super) fn counted(rows: usize) -> String {
     format!("{rows} {}", if rows == 1 { "row" } else { "rows" })
 }
 

@@ -9,15 +9,18 @@ macro_rules! out {
 }
 
 mod chat;
+mod confirm;
 mod doctor;
 mod login;
 mod mcp;
 mod memory;
+mod prompt;
 mod run;
 mod skills;
 mod store;
 mod table;
 mod token;
+mod upkeep;
 
 use std::time::{Duration, Instant};
 
@@ -44,6 +47,7 @@ pub(crate) async fn dispatch(cli: Cli) -> anyhow::Result<()> {
         Command::Skills { command, json, world } => skills::run(&paths()?, command, json, world).await,
         Command::Doctor { flags } => doctor::doctor(&paths()?, &flags).await,
         Command::Login { username } => login::login(&paths()?, username).await,
+        Command::Confirm { yes } => confirm::run(&paths()?, yes).await,
         Command::Stop => stop(&paths()?).await,
         Command::Token { read_only, link, rotate } => token::token(&paths()?, read_only, link, rotate).await,
         Command::Completions { shell } => {

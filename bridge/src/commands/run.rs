@@ -23,13 +23,14 @@ use crate::{
 const GRACE: Duration = Duration::from_millis(500);
 
 pub(super) async fn run(paths: Paths, flags: Flags, resident: bool) -> anyhow::Result<()> {
+    super::confirm::ask_if_needed(&paths, &flags).await?;
     let signalled = on_signal()?;
-    let mut config = Config::load(&paths, &flags)?;
+    let mut config = Config::load_confirmed(&paths, &flags).await?;
     paths.create_data_folder()?;
     let ownership = Ownership::take(&paths).await?;
     let mut process = Process { paths, flags, resident, ownership, signalled, bound: None };
     while process.serve(config).await? == Ending::Restart {
-        config = Config::load(&process.paths, &process.flags)?;
+        config = Config::load_confirmed(&process.paths, &process.flags).await?;
     }
     Ok(())
 }
@@ -68,7 +69,8 @@ impl Process {
             (bot.name().to_owned(), bot.registry.clone(), Arc::new(bot.presence.bot.clone()) as _)
         };
         let bots = team.companions.iter().map(served).collect();
-        let mcp = echo_mcp::router(bots, &config.mcp, closing.clone());
+        let reminding = site.clone();
+        let mcp = echo_mcp::router(bots, &config.mcp, Box::new(move || reminding.notices()), closing.clone());
         let routes = guard
             .protect(mcp)
             .merge(guard.protect_for_owner(web::api(site.clone())))

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use echo_memory::{Embeddings, Error, MemoryConfig, Request, Store};
 use serde::de::DeserializeOwned;
 
-use crate::{paths::Paths, resident::Resident};
+use crate::{config::seal_first_settings, paths::Paths, resident::Resident};
 
 /// How long to wait for another command to finish with the store.
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -37,6 +37,7 @@ async fn try_open(paths: &Paths, config: &MemoryConfig) -> anyhow::Result<Option
             if let Some(advice) = store.new_key_advice() {
                 eprintln!("{advice}");
             }
+            seal_first_settings(paths, &store).await?;
             Ok(Some(store))
         }
         Err(Error::Locked(_)) => Ok(None),

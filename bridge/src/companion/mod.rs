@@ -64,7 +64,7 @@ impl Companion {
             events: registry.events().clone(),
         };
         let (config, name, world) = (common.config(), presence.name().to_owned(), Arc::new(bot.clone()));
-        let memory = common.store.scope(&config.world, &name);
+        let memory = common.scope(index, &name);
         let (approver, speaker) = (Arc::new(presence.clone()), presence.clone());
         registry.set_approver(approver.clone());
         registry.add_layer(approver.clone());

@@ -5,7 +5,7 @@ use std::{net::SocketAddr, sync::Arc};
 use anyhow::{Context, anyhow};
 use echo_agent::Budget;
 use echo_game::{BotSetup, Game, Server};
-use echo_memory::Store;
+use echo_memory::{Scope, Store};
 use echo_sandbox::Sandbox;
 use echo_tools::{Registry, did_you_mean};
 use parking_lot::{Mutex, RwLock};
@@ -45,6 +45,17 @@ impl Common {
 
     pub(super) fn circles(&self) -> Arc<[Circle]> {
         self.circles.read().clone()
+    }
+
+    /// Memory as the bot at `index` sees it. A bot that the config no longer lists counts as this one, renamed.
+    pub(super) fn scope(self: &Arc<Self>, index: usize, name: &str) -> Scope {
+        let common = self.clone();
+        let is_housemate = move |bot: &str| {
+            let circles = common.circles();
+            let other = circles.iter().find(|circle| circle.bot.eq_ignore_ascii_case(bot));
+            other.is_none_or(|other| other.has_same_owners(&circles[index]))
+        };
+        self.store.scope(&self.config().world, name).with_housemates(Arc::new(is_housemate))
     }
 
     fn offer_claim(&self) -> anyhow::Result<()> {
@@ -95,14 +106,14 @@ impl Team {
 
         let profiles = config.profiles();
         let registries: Vec<_> = profiles.iter().map(|_| Registry::new()).collect();
-        let setups = profiles.iter().zip(&registries).map(|(profile, registry)| {
+        let setups = profiles.iter().zip(&registries).enumerate().map(|(index, (profile, registry))| {
             let name = profile.username.to_string();
             BotSetup {
                 username: profile.username.clone(),
                 account: profile.account,
                 login_password: common.host.password.clone(),
                 registry: registry.clone(),
-                places: Arc::new(common.store.scope(&config.world, &name)),
+                places: Arc::new(common.scope(index, &name)),
                 state: Arc::new(common.store.state(&bot_namespace(&name, None))),
             }
         });
@@ -116,6 +127,7 @@ impl Team {
             parts.map(|(index, ((bot, registry), model))| Companion::assemble(&common, index, bot, registry, model));
         let team = Arc::new(Self { companions: companions.collect(), common, game, ending: CancellationToken::new() });
         delegate::add_tools(&team);
+        team.common.store.set_forgetful(team.clone());
         team.common.store.set_summarizer(team.leader().agent.summarizer());
         for companion in &team.companions {
             let (companion, team) = (companion.clone(), team.clone());

@@ -2,18 +2,27 @@
 
 use std::path::Path;
 
-use anyhow::{Context, anyhow, bail};
+use anyhow::{Context, anyhow, bail, ensure};
 use serde_json::{Map, Value};
-use toml_edit::{DocumentMut, Item, Table};
+use toml_edit::{Document, DocumentMut, Item, Table, TableLike};
 
-use super::Config;
+use super::{
+    Config,
+    typed::{Fault, Typed, plain_key},
+};
 use crate::paths::{Paths, read_text, write_atomically};
 
 pub(super) const DEFAULT: &str = include_str!("default.toml");
+const MAX_FILE_BYTES: usize = 1 << 20;
+/// Each part of a dotted key is a level of nesting, and of recursion.
+const MAX_KEY_PARTS: usize = 8;
 
 /// The file's text, or the commented default while there is no file.
 fn text(paths: &Paths) -> anyhow::Result<String> {
-    if paths.config.exists() {
+    if let Ok(file) = paths.config.metadata() {
+        if file.len() > MAX_FILE_BYTES as u64 {
+            bail!("{} is larger than 1 MiB, so it is no config file. Check the path.", paths.config.display());
+        }
         return read_text(&paths.config);
     }
     if paths.config_was_named {
@@ -35,6 +44,7 @@ pub(super) fn edited(paths: &Paths, changes: &Map<String, Value>) -> anyhow::Res
     // A fault that is in the file already is named by its line.
     read(paths)?;
     let text = edit(&text(paths)?, changes)?;
+    ensure!(text.len() <= MAX_FILE_BYTES, "the settings would be larger than 1 MiB. Shorten them.");
     let config = parse(&text).map_err(|problem| anyhow!(problem.message))?;
     Ok((text, config))
 }
@@ -48,36 +58,31 @@ pub(super) struct Problem {
 impl Problem {
     fn in_file(self, path: &Path) -> anyhow::Error {
         let line = self.line.map(|line| format!(", line {line}")).unwrap_or_default();
-        anyhow!("{}{line}: {}", path.display(), self.message)
+        // A key or a value may hold a terminal's escapes.
+        anyhow!("{}{line}: {}", path.display(), self.message.replace(char::is_control, " "))
     }
 }
 
 pub(super) fn parse(text: &str) -> Result<Config, Problem> {
     let line_at = |offset: usize| text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1;
-    let error = match toml_edit::de::from_str::<Config>(text) {
-        Ok(config) => {
-            return match config.validate() {
-                Ok(()) => Ok(config),
-                Err(message) => Err(Problem { line: line_of_key(text, &message), message }),
-            };
-        }
-        Err(error) => error,
-    };
-    // serde quotes the name that it refused, then the names that it takes.
-    let mut quoted = error.message().split('`').skip(1).step_by(2);
-    let (typed, known) = (quoted.next().unwrap_or_default(), quoted.collect::<Vec<_>>());
-    let choice = known.iter().find(|choice| **choice != typed && choice.eq_ignore_ascii_case(typed.trim()));
-    if let (true, Some(choice), Some(span)) = (error.message().starts_with("unknown variant"), choice, error.span())
-        && text.get(span.clone()).is_some_and(|value| value.trim_matches(['"', '\'']) == typed)
-    {
-        return parse(&format!("{}\"{choice}\"{}", &text[..span.start], &text[span.end..]));
-    }
     // The line itself is never shown, since it may hold a key.
-    let line = error.span().map(|span| line_at(span.start));
-    Err(Problem { line, message: explain(error.message(), typed, &known) })
+    let located = |Fault { offset, message }| Problem { line: offset.map(line_at), message: explain(&message) };
+    let document = Document::parse(text).map_err(|error| {
+        let line = error.span().map(|span| line_at(span.start));
+        Problem { line, message: format!("{}. {SYNTAX}", error.message().trim_end()) }
+    })?;
+    let config = Typed::read(document.as_table()).and_then(Typed::into_config).map_err(located)?;
+    config.validate().map_err(|message| Problem { line: line_of_key(text, &message), message })?;
+    Ok(config)
 }
 
-fn explain(message: &str, typed: &str, known: &[&str]) -> String {
+const SYNTAX: &str = "Write a setting as key = \"text\", with straight quotes, or as key = 5 or key = true.";
+
+/// Puts serde's message into a user's words. It quotes the name that it refused, then the names that it takes.
+fn explain(message: &str) -> String {
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    let typed = quoted.next().unwrap_or_default();
+    let known: Vec<_> = quoted.collect();
     let hint = echo_tools::did_you_mean(typed, known.iter().copied());
     if message.starts_with("unknown field") {
         let remedy = match typed {
@@ -100,13 +105,15 @@ fn explain(message: &str, typed: &str, known: &[&str]) -> String {
 /// The line that sets the first key that a validation message names.
 fn line_of_key(text: &str, message: &str) -> Option<usize> {
     let line_of =
-        |key: &str| text.lines().position(|line| line.split_once('=').is_some_and(|(set, _)| set.trim() == key));
-    message.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').find_map(line_of).map(|index| index + 1)
+        |key: &str| text.lines().position(|line| line.split_once('=').is_some_and(|(set, _)| plain_key(set) == key));
+    message.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').take(50).find_map(line_of).map(|index| index + 1)
 }
 
 fn edit(text: &str, changes: &Map<String, Value>) -> anyhow::Result<String> {
     let mut document: DocumentMut = text.parse()?;
     for (path, value) in changes {
+        let has_few_parts = path.split('.').nth(MAX_KEY_PARTS).is_none();
+        ensure!(has_few_parts, "no setting's key has more than {MAX_KEY_PARTS} parts. Check the key.");
         let not_a_setting = || format!("there is no setting \"{path}\".");
         let mut keys: Vec<&str> = path.split('.').collect();
         let last = keys.pop().with_context(not_a_setting)?;
@@ -114,11 +121,15 @@ fn edit(text: &str, changes: &Map<String, Value>) -> anyhow::Result<String> {
         for key in keys {
             item = match key.parse::<usize>() {
                 Ok(index) => item.get_mut(index),
-                Err(_) => item.as_table_like_mut().map(|table| table.entry(key).or_insert(Item::Table(Table::new()))),
+                Err(_) => item.as_table_like_mut().map(|table| {
+                    let key = as_typed_in(table, key);
+                    table.entry(&key).or_insert(Item::Table(Table::new()))
+                }),
             }
             .with_context(not_a_setting)?;
         }
         let table = item.as_table_like_mut().with_context(not_a_setting)?;
+        let last = &as_typed_in(table, last);
         if value.is_null() {
             table.remove(last);
             continue;
@@ -133,6 +144,11 @@ fn edit(text: &str, changes: &Map<String, Value>) -> anyhow::Result<String> {
         }
     }
     Ok(document.to_string())
+}
+
+/// The file may spell a key in another letter case.
+fn as_typed_in(table: &dyn TableLike, key: &str) -> String {
+    table.iter().map(|(typed, _)| typed).find(|typed| plain_key(typed) == key).unwrap_or(key).to_owned()
 }
 
 #[cfg(test)]
@@ -159,7 +175,11 @@ mod tests {
         for (text, expected) in [
             ("world = \"a\"\nusrname = \"Ada\"", "line 2: there is no setting \"usrname\". Did you mean username"),
             ("\n[model]\napi_key = \"sk-secret\"", "line 3: there is no setting \"api_key\". Set ECHO_LOOP_API_KEY"),
-            ("owners = \"Sam\"", "line 1: invalid type: string \"Sam\", expected a list such as [\"Sam\"]"),
+            ("owners = true", "line 1: invalid type: boolean `true`, expected a list such as [\"Sam\"]"),
+            ("owners = \"Sam, Alex\"", "line 1: owners holds \"Sam, Alex\", which is not one player"),
+            ("world = \"a\"\nWorld = \"b\"", "line 2: world is set twice"),
+            ("[limits]\n\ndaily_calls = \"2.000\"", "line 3: invalid type"),
+            ("[[bots]]\nusername = \"Ada\"\n[[bots]]\nusername = \"Bob\"\nowner = 1", "line 5: there is no"),
             (
                 "\n\naccount = \"microsft\"",
                 "line 3: \"microsft\" is not one of offline, microsoft. Did you mean microsoft?",
@@ -178,6 +198,26 @@ mod tests {
         let plain = "server = \"example.org:1234\"\naccount = \"microsoft\"\n[model]\napi = \"anthropic\"";
         let typed = "server = \" minecraft://example.org:1234/ \"\naccount = 'Microsoft'\n[model]\napi = \"ANTHROPIC\"";
         assert_eq!(parse(typed).unwrap(), parse(plain).unwrap());
+    }
+
+    #[test]
+    fn keys_and_values_read_the_same_as_people_type_them() {
+        let plain =
+            "no_llm = true\nowners = [\"Sam\"]\nworld = \"2026\"\n[limits]\ndaily_calls = 50\n[model.extra]\ntopK = 1";
+        let typed =
+            "No-LLM = \"Yes\"\nOWNERS = \"Sam\"\nworld = 2026\n[Limits]\ndaily_calls = \"50\"\n[model.extra]\ntopK = 1";
+        assert_eq!(parse(typed).unwrap(), parse(plain).unwrap());
+        assert!(parse(typed).unwrap().model.extra.contains_key("topK"));
+        let edited = edit(typed, json!({ "limits.daily_calls": 7, "no_llm": null }).as_object().unwrap()).unwrap();
+        assert_eq!(parse(&edited).map(|config| (config.limits.daily_calls, config.no_llm)).unwrap(), (7, false));
+    }
+
+    #[test]
+    fn an_error_prints_no_escape_and_a_key_cannot_nest_without_end() {
+        assert!(!problem("\"\\u001b[31m\" = 1").contains('\u{1b}'));
+        let deep = ["a"; 20_000].join(".");
+        assert!(edit("", json!({ &deep: 1 }).as_object().unwrap()).is_err());
+        assert!(parse(&format!("{deep} = 1")).is_err());
     }
 
     #[test]

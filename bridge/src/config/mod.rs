@@ -2,7 +2,9 @@
 
 mod circle;
 mod file;
+mod guarded;
 mod listen;
+mod typed;
 
 use std::path::PathBuf;
 
@@ -14,6 +16,7 @@ use echo_mcp::McpConfig;
 use echo_memory::MemoryConfig;
 use echo_sandbox::SandboxConfig;
 pub(crate) use file::write_default_if_missing;
+pub(crate) use guarded::{Unconfirmed, seal_first_settings};
 pub(crate) use listen::Listen;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};

@@ -21,6 +21,7 @@ pub(crate) fn pages() -> Router {
         "dom.js",
         "chat.js",
         "log.js",
+        "notices.js",
         "now.js",
         "map.js",
         "memory.js",

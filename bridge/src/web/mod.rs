@@ -3,6 +3,7 @@
 mod assets;
 mod live;
 mod memory;
+mod notices;
 mod settings;
 
 use std::sync::Arc;
@@ -21,7 +22,8 @@ use tokio::sync::watch;
 pub(crate) use self::assets::pages;
 use crate::{cli::Flags, companion::Team, paths::Paths};
 
-const LARGEST_IMPORT: usize = 512 << 20;
+/// The largest file that an import takes, with the fields that each row gains.
+const LARGEST_IMPORT: usize = 1 << 30;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Ending {
@@ -65,6 +67,8 @@ pub(crate) fn api(site: Arc<Site>) -> Router {
         .route("/api/settings", post(settings::settings))
         .route("/api/test-model", post(settings::test_model))
         .route("/api/rotate-token", post(settings::rotate_token))
+        .route("/api/notices", post(notices::notices))
+        .route("/api/confirm", post(notices::confirm))
         .route("/api/restart", end(Ending::Restart))
         .route("/api/shutdown", end(Ending::Exit))
         .with_state(site)

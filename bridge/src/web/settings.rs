@@ -23,14 +23,18 @@ pub(super) async fn settings(State(site): Shared, Input(input): Input<Changes>) 
     let _alone = site.saving.lock().await;
     let common = &site.team.common;
     let (text, saved, wanted) = Config::edited(&site.paths, &site.flags, &input.changes)?;
+    let mut unconfirmed = site.unconfirmed_in(&wanted)?;
+    let added = unconfirmed.allow_edit(&site.paths, &saved)?;
     if let Some(key) = &input.api_key {
+        unconfirmed.check_model()?;
         common.secrets.set_api_key(wanted.model.url.as_deref().unwrap_or_default(), key).await?;
     }
     if !input.changes.is_empty() {
+        site.store().confirm(added).await?;
         write_atomically(&site.paths.config, &text)?;
     }
     if !input.changes.is_empty() || input.api_key.is_some() {
-        site.team.reconfigure(&wanted).await?;
+        site.team.reconfigure(&unconfirmed.hold_back(wanted.clone())).await?;
     }
     Ok(Json(json!({
         "file": site.paths.config,
@@ -60,7 +64,10 @@ fn shown(config: &Config) -> Value {
 
 /// Tries the model that the changes would give, and saves nothing.
 pub(super) async fn test_model(State(site): Shared, Input(input): Input<Changes>) -> Answer {
-    let (_, _, wanted) = Config::edited(&site.paths, &site.flags, &input.changes)?;
+    let (_, saved, wanted) = Config::edited(&site.paths, &site.flags, &input.changes)?;
+    let mut unconfirmed = site.unconfirmed_in(&wanted)?;
+    unconfirmed.allow_edit(&site.paths, &saved)?;
+    unconfirmed.check_model()?;
     let key = input.api_key.or_else(|| site.team.common.secrets.get().key_for(&wanted.model));
     let model =
         find_model(&wanted.model, key, &site.team.common.config_at_start).await.map_err(|problem| anyhow!(problem))?;

@@ -1,16 +1,20 @@
 //! Measures memory. `docs/memory.md` holds the figures.
 //!
-//! `cargo run --release -p echo-memory --example measure -- [quality [FILE] | chinese | scale [ROWS…] | writes [COUNT]]`
+//! `cargo run --release -p echo-memory --example measure -- [quality [FILE] | chinese | scale [ROWS…] | size [ROWS…] | writes [COUNT]]`
 
 mod quality;
 mod scale;
+mod size;
 mod writes;
 
-use std::{env, path::PathBuf, time::Duration};
+use std::{
+    env,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use echo_memory::{Embeddings, KeySource, MemoryConfig, Request, Store};
 use serde::de::DeserializeOwned;
-use tempfile::TempDir;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -22,11 +26,13 @@ async fn main() -> Result {
         Ok(if given.is_empty() { default.to_vec() } else { given })
     };
     let chosen = arguments.first().map(String::as_str);
-    if !matches!(chosen, None | Some("quality" | "chinese" | "scale" | "writes")) {
-        return Err(
-            "choose quality [FILE], chinese, scale [ROWS…] or writes [COUNT]. With no choice, all but chinese run"
-                .into(),
-        );
+    if !matches!(chosen, None | Some("quality" | "chinese" | "scale" | "size" | "size-reader" | "writes")) {
+        return Err("choose quality [FILE], chinese, scale [ROWS…], size [ROWS…] or writes [COUNT]. \
+             With no choice, all but chinese and size run"
+            .into());
+    }
+    if let (Some("size-reader"), [_, folder, embeddings]) = (chosen, &arguments[..]) {
+        return size::read(folder.as_ref(), embeddings).await;
     }
     println!("{} build", if cfg!(debug_assertions) { "Debug" } else { "Release" });
     if chosen.is_none_or(|name| name == "quality") {
@@ -40,18 +46,21 @@ async fn main() -> Result {
             scale::run(rows).await?;
         }
     }
+    if chosen == Some("size") {
+        size::run(numbers(&[100_000, 1_000_000])?).await?;
+    }
     if chosen.is_none_or(|name| name == "writes") {
         writes::run(numbers(&[10_000])?[0]).await?;
     }
     Ok(())
 }
 
-async fn open(folder: &TempDir, embeddings: Embeddings) -> Result<Store> {
+async fn open(folder: impl AsRef<Path>, embeddings: Embeddings) -> Result<Store> {
     let cache = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cache")));
     let models = cache.ok_or("set HOME")?.join("echo-loop/models");
     let (key, config) =
-        (KeySource::KeyFolder(folder.path().join("keys")), MemoryConfig { embeddings, ..Default::default() });
-    Ok(Store::open(&folder.path().join("data"), key, config, &models).await?)
+        (KeySource::KeyFolder(folder.as_ref().join("keys")), MemoryConfig { embeddings, ..Default::default() });
+    Ok(Store::open(&folder.as_ref().join("data"), key, config, &models).await?)
 }
 
 async fn ask<T: DeserializeOwned>(store: &Store, request: Request) -> Result<T> {

@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 
-use chrono::{TimeDelta, Utc};
+use chrono::{DateTime, Local, NaiveTime, TimeDelta};
 use echo_memory::{Embeddings, Filter, Imported, Ranking, Record, Request, Store, Table};
 
 use crate::{Result, ask, open};
 
 const TUNING: &str = include_str!("../../data/recall/tuning.txt");
-const UNSEEN: &str = include_str!("../../data/recall/unseen.txt");
+const SECOND: &str = include_str!("../../data/recall/tuning-2.txt");
+const FRESH: &str = include_str!("../../data/recall/fresh.txt");
 const CHINESE: &str = include_str!("../../data/recall/chinese.txt");
 const CHATTER_PER_SCENE: usize = 20;
 const FUSION_DEPTH: usize = 100;
@@ -17,6 +18,7 @@ const METHODS: [&str; 4] = ["keyword only", "vector only", "rank fusion", "recal
 struct Question {
     text: String,
     answer: String,
+    names_a_date: bool,
 }
 
 /// A `file` in the form of `data/recall/tuning.txt` is used as it is, with no chatter added.
@@ -25,7 +27,9 @@ pub(crate) async fn english(file: Option<&String>) -> Result {
         return run(file, conversation(&std::fs::read_to_string(file)?, 0), Embeddings::English).await;
     }
     run("tuning", conversation(TUNING, CHATTER_PER_SCENE), Embeddings::English).await?;
-    run("unseen", conversation(UNSEEN, CHATTER_PER_SCENE), Embeddings::English).await
+    run("tuning-2", conversation(SECOND, CHATTER_PER_SCENE), Embeddings::English).await?;
+    run("fresh", conversation(FRESH, 3 * CHATTER_PER_SCENE), Embeddings::English).await?;
+    run("fresh, with no chatter", conversation(FRESH, 0), Embeddings::English).await
 }
 
 /// The chatter is English, so it would distract from nothing here.
@@ -41,17 +45,21 @@ async fn run(name: &str, (records, questions): (Vec<Record>, Vec<Question>), emb
     if let Some(warning) = ask::<Imported>(&store, Request::Import { records: records.clone() }).await?.warning {
         return Err(warning.into());
     }
-    let (mut ranks, mut nearest) = (Vec::new(), Vec::new());
+    let mut ranks = Vec::new();
     for question in &questions {
         let keyword = search(&store, question, Ranking::Keyword, FUSION_DEPTH).await?;
         let vector = search(&store, question, Ranking::Vector, FUSION_DEPTH).await?;
         let hybrid = search(&store, question, Ranking::Hybrid, 10).await?;
         let lists = [&keyword, &vector, &rank_fusion([&keyword, &vector]), &hybrid];
         ranks.push(lists.map(|ids| ids.iter().take(10).position(|id| *id == question.answer)));
-        nearest.push(vector);
     }
     report(&ranks);
-    report_quantisation(&store, &records, &questions, &nearest).await
+    if questions.iter().any(|question| question.names_a_date) {
+        let undated = ranks.iter().zip(&questions).filter(|(_, question)| !question.names_a_date);
+        println!("Without the questions that name a date:");
+        report(&undated.map(|(ranks, _)| *ranks).collect::<Vec<_>>());
+    }
+    Ok(())
 }
 
 async fn search(store: &Store, question: &Question, ranking: Ranking, limit: usize) -> Result<Vec<String>> {
@@ -81,34 +89,16 @@ fn report(ranks: &[[Option<usize>; 4]]) {
     }
 }
 
-/// How many of the store's ten nearest rows are also among the ten nearest by unrounded vectors.
-async fn report_quantisation(
-    store: &Store,
-    records: &[Record],
-    questions: &[Question],
-    nearest: &[Vec<String>],
-) -> Result {
-    let rows = store.embed(records.iter().map(|record| record.text.clone()).collect()).await?;
-    let queries = store.embed(questions.iter().map(|question| question.text.clone()).collect()).await?;
-    let mut kept = 0;
-    for (query, found) in queries.iter().zip(nearest) {
-        let cosine = |row: &Vec<f32>| row.iter().zip(query).map(|(a, b)| a * b).sum::<f32>();
-        let exact: HashMap<_, _> = records.iter().map(|record| &record.id).zip(rows.iter().map(cosine)).collect();
-        let mut best: Vec<_> = exact.values().copied().collect();
-        best.sort_by(|a, b| b.total_cmp(a));
-        kept += found.iter().take(10).filter(|id| exact[id] >= best[best.len().min(10) - 1] - 1e-6).count();
-    }
-    println!("One-byte vectors keep {:.1}% of the exact top 10", 10.0 * kept as f64 / questions.len() as f64);
-    Ok(())
-}
-
-/// Scenes are half a day apart. Chatter about the same things surrounds each one, and now and then interrupts it.
+/// Scenes are half a day apart, unless they say when they were. Chatter about the same things surrounds each one, and now and then interrupts it.
 fn conversation(scenes: &str, chatter_per_scene: usize) -> (Vec<Record>, Vec<Question>) {
     let (mut records, mut questions) = (Vec::<Record>::new(), Vec::new());
     let mut random = fastrand::Rng::with_seed(1);
     let scenes: Vec<_> = scenes.split("\n\n").filter(|scene| !scene.starts_with('#')).collect();
     for (number, scene) in scenes.iter().enumerate() {
-        let mut time = Utc::now() - TimeDelta::hours(12) * (scenes.len() - number) as i32;
+        let noon = Local::now().with_time(NaiveTime::MIN + TimeDelta::hours(12)).unwrap();
+        let days_ago = scene.lines().find_map(|line| line.strip_prefix("@ ")?.parse::<i32>().ok());
+        let start = noon - TimeDelta::hours(12) * days_ago.map_or((scenes.len() - number + 1) as i32, |days| 2 * days);
+        let mut time = start.to_utc();
         let mut say = |line: String| {
             let mut record = Record::new(Table::Episodes, line.as_str());
             time += TimeDelta::seconds(20);
@@ -119,9 +109,10 @@ fn conversation(scenes: &str, chatter_per_scene: usize) -> (Vec<Record>, Vec<Que
         };
         let mut answer = String::new();
         (0..chatter_per_scene / 2).for_each(|_| drop(say(chatter(&mut random))));
-        for line in scene.lines() {
+        for line in scene.lines().filter(|line| !line.starts_with("@ ")) {
             if let Some(text) = line.strip_prefix("? ") {
-                questions.push(Question { text: text.into(), answer: answer.clone() });
+                let dated = with_dates(text, start, days_ago.unwrap_or_default());
+                questions.push(Question { names_a_date: dated != text, text: dated, answer: answer.clone() });
                 continue;
             }
             if chatter_per_scene > 0 && random.u8(..5) == 0 {
@@ -132,6 +123,12 @@ fn conversation(scenes: &str, chatter_per_scene: usize) -> (Vec<Record>, Vec<Que
         (0..chatter_per_scene / 2).for_each(|_| drop(say(chatter(&mut random))));
     }
     (records, questions)
+}
+
+fn with_dates(question: &str, time: DateTime<Local>, days_ago: i32) -> String {
+    let ago = if days_ago == 1 { "yesterday".into() } else { format!("{days_ago} days ago") };
+    let question = question.replace("{ago}", &ago).replace("{day}", &time.format("on %-d %B").to_string());
+    question.replace("{month}", &time.format("in %B").to_string())
 }
 
 pub(crate) fn chatter(random: &mut fastrand::Rng) -> String {

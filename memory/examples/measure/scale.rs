@@ -73,7 +73,7 @@ pub(crate) async fn run(rows: usize) -> Result {
     Ok(())
 }
 
-fn vector(text: &str) -> Vec<f32> {
+pub(crate) fn vector(text: &str) -> Vec<f32> {
     let mut hasher = DefaultHasher::new();
     text.hash(&mut hasher);
     let mut random = fastrand::Rng::with_seed(hasher.finish());
@@ -81,7 +81,7 @@ fn vector(text: &str) -> Vec<f32> {
 }
 
 /// An embeddings endpoint on loopback. Recall's time includes asking it.
-async fn serve_vectors() -> Result<String> {
+pub(crate) async fn serve_vectors() -> Result<String> {
     let embed = async |Json(request): Json<Value>| {
         let item = |(index, text): (usize, &Value)| {
             let numbers = Float32Array::from(vector(text.as_str().unwrap_or_default()));

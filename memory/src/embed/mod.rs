@@ -1,20 +1,22 @@
 //! Turns text into vectors, with a local model or an endpoint.
 
+mod bert;
 mod download;
 mod local;
 mod remote;
 mod vector;
 
 use std::{
-    path::{Path, PathBuf},
-    sync::{Arc, OnceLock},
+    path::Path,
+    sync::Arc,
     time::{Duration, Instant},
 };
 
 use parking_lot::Mutex;
+pub use vector::StoredVector;
 pub(crate) use vector::Vector;
 
-use self::{download::Published, local::Bert, remote::Endpoint};
+use self::{download::Published, local::Local, remote::Endpoint};
 use crate::{Embeddings, Error, MemoryConfig, Result, record::first_chars};
 
 /// The most texts in one request to an endpoint.
@@ -31,12 +33,7 @@ pub(crate) struct Embedder {
 }
 
 enum Source {
-    Local {
-        published: &'static Published,
-        folder: PathBuf,
-        model: OnceLock<Arc<Bert>>,
-        loading: tokio::sync::Mutex<()>,
-    },
+    Local(Local),
     Remote(Endpoint),
 }
 
@@ -44,8 +41,7 @@ impl Embedder {
     /// Loads nothing.
     pub(crate) fn new(config: &MemoryConfig, model_dir: &Path) -> Self {
         let local = |published: &'static Published| {
-            let (folder, model, loading) = (model_dir.join(published.name), OnceLock::new(), Default::default());
-            (published.name.to_owned(), Some(Source::Local { published, folder, model, loading }))
+            (published.name.to_owned(), Some(Source::Local(Local::new(published, model_dir))))
         };
         let (name, source) = match &config.embeddings {
             Embeddings::English => local(&download::ENGLISH),
@@ -63,13 +59,23 @@ impl Embedder {
         self.source.is_some()
     }
 
-    /// Whether a vector can be had without loading a model, or trying what has just failed.
+    /// Whether a vector can be had without downloading a model, or trying what has just failed.
     pub(crate) fn is_ready(&self) -> bool {
         let is_loaded = match &self.source {
-            Some(Source::Local { model, .. }) => model.get().is_some(),
+            Some(Source::Local(model)) => model.has_loaded(),
             other => other.is_some(),
         };
         is_loaded && self.failure.lock().is_none()
+    }
+
+    /// Whether the wait for a vector is at worst that of loading a model from disk again.
+    pub(crate) fn is_at_hand(&self) -> bool {
+        matches!(&self.source, Some(Source::Local(model)) if model.has_loaded())
+    }
+
+    #[cfg(test)]
+    pub(crate) async fn is_in_ram(&self) -> bool {
+        matches!(&self.source, Some(Source::Local(model)) if model.is_in_ram().await)
     }
 
     /// Vectors of length 1. The work goes on if the caller stops waiting, so a slow download is never thrown away.
@@ -99,34 +105,8 @@ impl Embedder {
     async fn run(&self, texts: Vec<String>) -> Result<Vec<Vec<f32>>> {
         match &self.source {
             None => Err(Error::Invalid("Embeddings are off. Choose english, multilingual or a URL.".into())),
-            Some(Source::Remote(endpoint)) => {
-                let mut vectors = Vec::new();
-                for batch in texts.chunks(BATCH) {
-                    vectors.extend(endpoint.embed(batch).await?);
-                }
-                Ok(vectors)
-            }
-            Some(Source::Local { published, folder, model, loading }) => {
-                let alone = loading.lock().await;
-                let model = match model.get() {
-                    Some(model) => model.clone(),
-                    None => {
-                        self.check_rested()?;
-                        published.download_missing(folder).await?;
-                        let folder = folder.clone();
-                        let loaded = tokio::task::spawn_blocking(move || Bert::load(&folder)).await??;
-                        model.get_or_init(|| Arc::new(loaded)).clone()
-                    }
-                };
-                drop(alone);
-                // In short steps, since a process cannot exit during one.
-                let mut vectors = Vec::new();
-                for batch in texts.chunks(32).map(<[_]>::to_vec) {
-                    let model = model.clone();
-                    vectors.extend(tokio::task::spawn_blocking(move || model.embed(&batch)).await??);
-                }
-                Ok(vectors)
-            }
+            Some(Source::Remote(endpoint)) => endpoint.embed(&texts).await,
+            Some(Source::Local(model)) => model.embed(texts, || self.check_rested()).await,
         }
     }
 }

@@ -1,6 +1,9 @@
 //! An OpenAI-compatible `/embeddings` endpoint.
 
-use std::time::Duration;
+use std::{
+    sync::atomic::{AtomicUsize, Ordering},
+    time::Duration,
+};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::Deserialize;
@@ -8,20 +11,27 @@ use serde_json::json;
 use tokio::sync::OnceCell;
 use url::Url;
 
-use super::to_unit_length;
+use super::{BATCH, to_unit_length};
 use crate::{
     Error, Result,
     error::with_causes,
-    http::{self, Failure},
+    http::{self, Failure, Refused},
+    record::first_chars,
 };
 
 const KEY_VARIABLE: &str = "ECHO_LOOP_EMBEDDINGS_KEY";
 const MAX_DIMENSIONS: usize = 16_384;
+/// How endpoints refuse a request with too many texts, or too long a text. llama.cpp answers 500.
+const TOO_LARGE: [u16; 4] = [400, 413, 422, 500];
+/// Every model takes this much.
+const SHORT_TEXT_CHARS: usize = 200;
 
 pub(super) struct Endpoint {
     url: Url,
     model: String,
     client: OnceCell<reqwest::Client>,
+    /// Lowered when the endpoint takes a small batch after refusing a larger one.
+    most_texts: AtomicUsize,
 }
 
 #[derive(Deserialize)]
@@ -49,7 +59,7 @@ impl Endpoint {
         let mut url = base.clone();
         let path = base.path().trim_end_matches('/').trim_end_matches("/embeddings");
         url.set_path(&format!("{}/embeddings", if path.is_empty() { "/v1" } else { path }));
-        Self { url, model: model.trim().into(), client: OnceCell::new() }
+        Self { url, model: model.trim().into(), client: OnceCell::new(), most_texts: BATCH.into() }
     }
 
     /// Without the parts of the URL that may hold a secret.
@@ -58,7 +68,7 @@ impl Endpoint {
     }
 
     pub(super) async fn embed(&self, texts: &[String]) -> Result<Vec<Vec<f32>>> {
-        self.ask(texts).await.map_err(|error| {
+        self.ask_in_batches(texts).await.map_err(|error| {
             Error::Failed(format!(
                 "The embedding model {} failed: {}. Check `embeddings` and `embedding_model` under [memory], \
                  and {KEY_VARIABLE}.",
@@ -68,10 +78,41 @@ impl Endpoint {
         })
     }
 
+    /// No API says how large a request may be, so one that is refused is halved.
+    async fn ask_in_batches(&self, mut texts: &[String]) -> Result<Vec<Vec<f32>>, Failure> {
+        let is_too_large =
+            |error: &Failure| error.downcast_ref::<Refused>().is_some_and(|it| TOO_LARGE.contains(&it.status.as_u16()));
+        let mut vectors = Vec::new();
+        let usual = self.most_texts.load(Ordering::Relaxed);
+        let mut most = usual;
+        while let Some(first) = texts.first() {
+            let batch = &texts[..most.min(texts.len())];
+            match self.ask(batch).await {
+                Ok(embedded) => vectors.extend(embedded),
+                Err(error) if is_too_large(&error) && batch.len() > 1 => {
+                    most = batch.len() / 2;
+                    continue;
+                }
+                Err(error) if is_too_large(&error) && first.chars().count() > SHORT_TEXT_CHARS => {
+                    // The fault was this text's, and not the batch's.
+                    vectors.extend(self.ask(&[first_chars(first, SHORT_TEXT_CHARS).to_owned()]).await?);
+                    most = usual;
+                }
+                Err(error) => return Err(error),
+            }
+            texts = &texts[batch.len()..];
+        }
+        self.most_texts.store(most, Ordering::Relaxed);
+        Ok(vectors)
+    }
+
     async fn ask(&self, texts: &[String]) -> Result<Vec<Vec<f32>>, Failure> {
         let client = self.client.get_or_try_init(async || http::client(Duration::from_secs(120))).await?;
         let mut request = client.post(self.url.clone()).json(&json!({ "model": self.model, "input": texts }));
         if let Some(key) = self.key() {
+            if self.url.scheme() == "http" && echo_tools::is_public_host(self.url.host_str().unwrap_or_default()) {
+                return Err("its key would cross the internet unencrypted, so its URL needs https".into());
+            }
             request = request.bearer_auth(key.trim());
         }
         let mut items = http::json::<Reply>(request).await?.data;

@@ -1,5 +1,8 @@
 //! An embedding at one byte a dimension: a quarter of the size, and quicker to compare.
 
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde::{Deserialize, Serialize};
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Vector {
     /// Each byte is an `i8`.
@@ -22,11 +25,35 @@ impl Vector {
         &self.values
     }
 
+    /// Of length 1.
+    pub(crate) fn to_floats(&self) -> Vec<f32> {
+        self.values.iter().map(|value| f32::from(*value as i8) * self.inverse_length).collect()
+    }
+
     pub(crate) fn cosine(&self, other: &Self) -> f32 {
         if self.values.len() != other.values.len() {
             return 0.0;
         }
         dot(&self.values, &other.values) as f32 * self.inverse_length * other.inverse_length
+    }
+}
+
+/// A row's vector in an export. In JSON it is one signed byte for each dimension, in Base64.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct StoredVector(pub(crate) Vector);
+
+impl From<StoredVector> for String {
+    fn from(vector: StoredVector) -> Self {
+        BASE64_STANDARD.encode(vector.0.as_bytes())
+    }
+}
+
+impl TryFrom<String> for StoredVector {
+    type Error = base64::DecodeError;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        Ok(Self(Vector::from_bytes(&BASE64_STANDARD.decode(text)?)))
     }
 }
 

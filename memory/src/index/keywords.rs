@@ -97,11 +97,26 @@ impl Keywords {
         (self.total_length as f32 / self.rows as f32).max(1.0)
     }
 
+    /// How rare the rarest word of a text is, from 0 to 1. A line of everyday words says little.
+    pub(super) fn novelty(&self, text: &str, stems: &mut Stems) -> f32 {
+        let mut fewest = self.rows;
+        for_each_word(text, |word| {
+            let term = stems.entry(word.to_owned()).or_insert_with(|| stem(word));
+            fewest = fewest.min(self.postings.get(term.as_str()).map_or(self.rows, Vec::len));
+        });
+        self.rarity(fewest) / self.rarity(1)
+    }
+
+    /// Of a term that this many rows hold.
+    fn rarity(&self, rows: usize) -> f32 {
+        ((self.rows.saturating_sub(rows) as f32 + 0.5) / (rows as f32 + 0.5)).ln_1p()
+    }
+
     pub(super) fn terms(&self, query: &str) -> Vec<Term> {
         let usual_length = self.usual_length();
         let term = |term: &String| {
             let rows = self.postings.get(term.as_str()).map_or(&[][..], Vec::as_slice);
-            let rarity = (((self.rows - rows.len()) as f32 + 0.5) / (rows.len() as f32 + 0.5)).ln_1p();
+            let rarity = self.rarity(rows.len());
             let hit = |&(slot, count): &(Slot, u32)| {
                 let damping = K1 * (1.0 - B + B * self.shapes[slot].length as f32 / usual_length);
                 (slot, rarity * count as f32 * (K1 + 1.0) / (count as f32 + damping))

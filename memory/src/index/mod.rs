@@ -1,7 +1,9 @@
 //! The current rows, in RAM. No index of them is ever written, so none can leak or outlive a forgotten row.
 
 mod keywords;
+pub(crate) mod period;
 mod rank;
+pub(crate) mod replies;
 pub(crate) mod words;
 
 use std::{
@@ -12,21 +14,18 @@ use std::{
 use keywords::{Keywords, Stems};
 pub(crate) use rank::Query;
 
-use crate::{Record, Table, database::Entry, embed::Vector};
+use crate::{Counts, Record, Table, database::Entry};
 
 /// A row's place in the index. It stays the same until the row is removed.
 pub(crate) type Slot = usize;
 
-pub(crate) struct Row {
-    seq: u64,
-    pub(crate) record: Record,
-    pub(crate) vector: Option<Vector>,
-}
+/// The entry that counts for its id.
+pub(crate) type Row = Entry;
 
 impl Row {
     /// A change that keeps the text, and so the vector.
     pub(crate) fn amended(&self, amend: impl FnOnce(&mut Record)) -> Entry {
-        let mut record = self.record.clone();
+        let mut record = Record::clone(&self.record);
         amend(&mut record);
         Entry::put(record, self.vector.clone())
     }
@@ -34,8 +33,8 @@ impl Row {
 
 #[derive(Default)]
 pub(crate) struct Index {
-    slots: Vec<Option<Box<Row>>>,
-    by_id: HashMap<String, Slot>,
+    slots: Vec<Option<Row>>,
+    by_id: HashMap<Box<str>, Slot>,
     by_time: BTreeSet<(i64, Slot)>,
     by_table: [BTreeSet<Slot>; Table::ALL.len()],
     without_vector: BTreeSet<Slot>,
@@ -48,7 +47,7 @@ impl Index {
     pub(crate) fn apply(&mut self, entries: Vec<Entry>) -> Vec<u64> {
         let (mut dead, mut stems) = (Vec::new(), Stems::default());
         for Entry { seq, record, vector, is_removal } in entries {
-            let known = self.by_id.remove(&record.id);
+            let known = self.by_id.remove(record.id.as_str());
             let slot = known.unwrap_or(self.slots.len());
             let old = known.and_then(|slot| self.take(slot));
             dead.extend(old.as_ref().map(|old| old.seq));
@@ -60,14 +59,19 @@ impl Index {
                 new.iter().for_each(|new| keywords.add(slot, new, &mut stems));
             }
             match new {
-                Some(record) => self.put(slot, Row { seq, record, vector }),
+                Some(record) => self.put(slot, Row { seq, record, vector, is_removal }),
                 None => dead.push(seq),
             }
         }
         dead
     }
 
-    fn take(&mut self, slot: Slot) -> Option<Box<Row>> {
+    /// In RAM only, before the table is written afresh.
+    pub(crate) fn drop_rows(&mut self, records: &[Record]) {
+        self.apply(records.iter().map(|record| Entry::remove(&record.id)).collect());
+    }
+
+    fn take(&mut self, slot: Slot) -> Option<Row> {
         let row = self.slots[slot].take()?;
         self.by_time.remove(&(row.record.time.timestamp_micros(), slot));
         self.by_table[row.record.table as usize].remove(&slot);
@@ -76,18 +80,18 @@ impl Index {
     }
 
     fn put(&mut self, slot: Slot, row: Row) {
-        self.by_id.insert(row.record.id.clone(), slot);
+        self.by_id.insert(row.record.id.as_str().into(), slot);
         self.by_time.insert((row.record.time.timestamp_micros(), slot));
         self.by_table[row.record.table as usize].insert(slot);
         if row.vector.is_none() {
             self.without_vector.insert(slot);
         }
         self.slots.resize_with(self.slots.len().max(slot + 1), || None);
-        self.slots[slot] = Some(Box::new(row));
+        self.slots[slot] = Some(row);
     }
 
     fn row(&self, slot: Slot) -> Option<&Row> {
-        self.slots[slot].as_deref()
+        self.slots[slot].as_ref()
     }
 
     pub(crate) fn get(&self, id: &str) -> Option<&Row> {
@@ -96,7 +100,7 @@ impl Index {
 
     /// In the order of storing, from `first` on.
     pub(crate) fn rows_from(&self, first: Slot) -> impl Iterator<Item = (Slot, &Row)> {
-        self.slots.iter().enumerate().skip(first).filter_map(|(slot, row)| Some((slot, row.as_deref()?)))
+        self.slots.iter().enumerate().skip(first).filter_map(|(slot, row)| Some((slot, row.as_ref()?)))
     }
 
     pub(crate) fn oldest_first(&self) -> impl DoubleEndedIterator<Item = &Row> {
@@ -107,8 +111,9 @@ impl Index {
         self.by_table[table as usize].iter().filter_map(|slot| self.row(*slot))
     }
 
-    pub(crate) fn count(&self, table: Table) -> usize {
-        self.by_table[table as usize].len()
+    pub(crate) fn counts(&self) -> Counts {
+        let [episodes, facts, places, skills] = Table::ALL.map(|table| self.by_table[table as usize].len());
+        Counts { episodes, facts, places, skills }
     }
 
     /// Newest first, since those are asked for soonest.

@@ -1,41 +1,50 @@
 //! Chooses the rows that answer a query.
 
-use chrono::{DateTime, Utc};
+use std::ops::Range;
+
+use chrono::{DateTime, Local, NaiveDate, NaiveTime, Utc};
 
 use super::{
     Index, Row,
-    keywords::{Shape, Term},
+    keywords::{Shape, Stems, Term},
+    period::period,
+    replies::SILENCE,
     words::{Asking, mentions},
 };
-use crate::{Ranking, Record, Table, embed::Vector};
+use crate::{Ranking, Record, Table, embed::Vector, record::first_chars};
 
 /// Meaning's share of a row's own score. Keywords have the rest.
 const MEANING_SHARE: f32 = 0.5;
 /// Below this cosine, a row that shares no word with the query is unrelated to it.
 const UNRELATED: f32 = 0.15;
 /// The best keyword match gets full marks only if it holds this share of the query.
-const FULL_COVERAGE: f32 = 0.4;
+const FULL_COVERAGE: f32 = 0.6;
 
 /// How many later turns a turn speaks for. An answer rarely repeats the words of its question.
-const REACH: usize = 2;
+const REACH: usize = 3;
 /// What a word counts for in the turns after its own.
-const WORD_CARRY: [f32; REACH] = [0.8, 0.4];
+const WORD_CARRY: [f32; REACH] = [0.9, 0.7, 0.0];
 /// How much of a turn's score is lent to the turns after it, and before it.
-const TO_LATER: [f32; REACH] = [0.7, 0.45];
-const TO_EARLIER: [f32; REACH] = [0.5, 0.3];
-/// A question lends more than a statement, and is itself a poor answer.
-const QUESTION_LENDS: f32 = 1.3;
+const TO_LATER: [f32; REACH] = [0.6, 0.6, 0.45];
+const TO_EARLIER: [f32; REACH] = [0.35, 0.2, 0.0];
+/// A question is a poor answer.
 const QUESTION_KEEPS: f32 = 0.6;
 /// A row that is no turn has no neighbours, so it lends to itself, or chat would crowd it out.
 const TO_ITSELF: f32 = 0.9;
 /// A short line, such as "ok", says little.
-const LENGTH_POWER: f32 = 0.2;
-/// A longer silence ends a conversation.
-const SILENCE_MICROS: i64 = 10 * 60 * 1_000_000;
+const LENGTH_POWER: f32 = 0.25;
+/// So does a line with no word that sets it apart.
+const NOVELTY_POWER: f32 = 0.6;
+const NOVELTY_CHARS: usize = 200;
+
+/// What an episode keeps of its score outside the days that the query names. It may still speak of them.
+const OTHER_DAYS_KEEP: f32 = 0.4;
+/// What one within them scores at least, by its importance, since "what happened yesterday" shares no word with it.
+const SAME_DAYS_FLOOR: f32 = 0.3;
 
 /// The bonuses reorder this many of the best rows.
 const SHORTLIST: usize = 300;
-const NAMED_PLAYER_BONUS: f32 = 0.25;
+const NAMED_PLAYER_BONUS: f32 = 0.4;
 const RECENCY_BONUS: f32 = 0.1;
 const RECENCY_HALF_LIFE_DAYS: f32 = 14.0;
 const IMPORTANCE_BONUS: f32 = 0.2;
@@ -80,14 +89,22 @@ impl Index {
             Ranking::Hybrid => {
                 fuse(&mut candidates, terms.iter().map(|term| term.rarity).sum());
                 share_with_neighbours(&mut candidates, self.keywords().usual_length());
+                if let Some(days) = period(query.text, Local::now().date_naive()) {
+                    prefer_days(&mut candidates, days);
+                }
                 keep_best(&mut candidates, query.limit.max(SHORTLIST));
+                let mut stems = Stems::default();
+                for it in candidates.iter_mut().filter(|it| it.is_turn) {
+                    let words = first_chars(it.row.record.chat_words().unwrap_or(&it.row.record.text), NOVELTY_CHARS);
+                    it.score *= self.keywords().novelty(words, &mut stems).powf(NOVELTY_POWER);
+                }
                 let now = Utc::now();
                 candidates.iter_mut().for_each(|it| it.score *= preference(&it.row.record, query.text, now));
                 diversify(&mut candidates, query.limit.min(VARIED_RESULTS));
             }
         }
         keep_best(&mut candidates, query.limit);
-        candidates.iter().map(|it| it.row.record.clone()).collect()
+        candidates.iter().map(|it| Record::clone(&it.row.record)).collect()
     }
 
     /// The admitted rows in time order, and the place of each slot among them.
@@ -98,11 +115,11 @@ impl Index {
         for &(time, slot) in &self.by_time {
             let Some(row) = self.row(slot).filter(|row| (query.admits)(&row.record)) else { continue };
             places[slot] = Some(candidates.len() as u32);
-            let is_turn = row.record.table == Table::Episodes && row.record.kind.is_none();
+            let is_turn = row.record.is_turn();
             if is_turn
                 && query.ranking == Ranking::Hybrid
                 && let Some((last, last_time)) = last_turn.replace((candidates.len(), time))
-                && time - last_time < SILENCE_MICROS
+                && time - last_time < SILENCE.num_milliseconds() * 1000
                 && candidates[last].row.record.world == row.record.world
             {
                 candidates[last].next = places[slot];
@@ -125,7 +142,9 @@ impl Index {
 /// The places of the turns that the candidate at `at` speaks for, nearest first.
 fn later_turns(candidates: &[Candidate], at: usize) -> [Option<usize>; REACH] {
     let next = |at: usize| candidates[at].next.map(|next| next as usize);
-    [next(at), next(at).and_then(next)]
+    let first = next(at);
+    let second = first.and_then(next);
+    [first, second, second.and_then(next)]
 }
 
 /// Each term counts once for a row: where it stands, or else carried from a turn before.
@@ -167,9 +186,8 @@ fn fuse(candidates: &mut [Candidate], whole_query: f32) {
 fn share_with_neighbours(candidates: &mut [Candidate], usual_length: f32) {
     let mut lent = vec![0f32; candidates.len()];
     for (at, it) in candidates.iter().enumerate() {
-        let lends = it.score * if it.shape.asking == Asking::No { 1.0 } else { QUESTION_LENDS };
         for (step, later) in later_turns(candidates, at).into_iter().flatten().enumerate() {
-            lent[later] = lent[later].max(TO_LATER[step] * lends);
+            lent[later] = lent[later].max(TO_LATER[step] * it.score);
             lent[at] = lent[at].max(TO_EARLIER[step] * candidates[later].score);
         }
     }
@@ -179,6 +197,21 @@ fn share_with_neighbours(candidates: &mut [Candidate], usual_length: f32) {
             it.score *= (it.shape.length as f32 / usual_length).clamp(0.1, 2.0).powf(LENGTH_POWER);
             it.score *= if it.shape.asking == Asking::Only { QUESTION_KEEPS } else { 1.0 };
         }
+    }
+}
+
+/// The days are those of this machine's time zone.
+fn prefer_days(candidates: &mut [Candidate], days: Range<NaiveDate>) {
+    let start_of = |day: NaiveDate| {
+        let midnight = day.and_time(NaiveTime::MIN);
+        midnight.and_local_timezone(Local).earliest().map_or(midnight.and_utc(), |time| time.to_utc())
+    };
+    let times = start_of(days.start)..start_of(days.end);
+    for it in candidates.iter_mut().filter(|it| it.row.record.table == Table::Episodes) {
+        it.score = match times.contains(&it.row.record.time) {
+            true => it.score.max(SAME_DAYS_FLOOR * it.row.record.importance as f32),
+            false => it.score * OTHER_DAYS_KEEP,
+        };
     }
 }
 

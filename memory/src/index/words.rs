@@ -2,6 +2,8 @@
 
 use rust_stemmers::{Algorithm, Stemmer};
 
+use crate::record::same_name;
+
 const MAX_WORD_BYTES: usize = 64;
 
 /// Scripts that put no spaces between words: Thai to Khmer, kana, Han and Hangul.
@@ -61,12 +63,26 @@ pub(crate) fn query_terms(query: &str) -> Vec<String> {
     terms
 }
 
+pub(crate) fn count_words(text: &str) -> usize {
+    let mut count = 0;
+    for_each_word(text, |_| count += 1);
+    count
+}
+
 /// Whether `name` stands in `text` as a whole name, in any letter case.
 pub(crate) fn mentions(text: &str, name: &str) -> bool {
-    let (text, name) = (text.to_lowercase(), name.to_lowercase());
+    places_of(text, name).next().is_some()
+}
+
+/// Each place where `name` stands whole, in any letter case: what comes before, the name as written, and what follows.
+pub(crate) fn places_of<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = (&'a str, &'a str, &'a str)> {
     let continues = |c: char| c == '_' || (c.is_alphanumeric() && !is_unspaced(c));
-    let is_whole = |at: usize| !text[..at].ends_with(continues) && !text[at + name.len()..].starts_with(continues);
-    !name.is_empty() && text.match_indices(&name).any(|(at, _)| is_whole(at))
+    text.char_indices().filter_map(move |(at, _)| {
+        let (before, rest) = text.split_at(at);
+        let (found, after) = rest.split_at_checked(name.len()).filter(|(found, _)| same_name(found, name))?;
+        let is_whole = !name.is_empty() && !before.ends_with(continues) && !after.starts_with(continues);
+        is_whole.then_some((before, found, after))
+    })
 }
 
 /// Whether a chat line ends in a question.

@@ -5,9 +5,12 @@ use std::{
     ops::Range,
 };
 
-use aes_gcm::{AeadInOut, Aes256Gcm, Tag};
+use aes_gcm::{AeadInOut, Aes256Gcm};
 
-use super::keys::{Key, KeyId, random};
+use super::{
+    keys::{Key, KeyId, random},
+    mend::mend_one_byte,
+};
 
 pub(crate) const MAGIC: &[u8; 8] = b"ECHOSEAL";
 const VERSION: [u8; 2] = 1u16.to_be_bytes();
@@ -22,14 +25,15 @@ pub(crate) const SEALED_CHUNK_BYTES: usize = CHUNK_BYTES + TAG_BYTES;
 pub(crate) enum Fault {
     /// Completes a sentence that starts with the file's name.
     Damaged(&'static str),
-    Io(io::Error),
+    Io,
 }
 
 const CUT_SHORT: Fault = Fault::Damaged("is cut short");
+const ALTERED: Fault = Fault::Damaged("has been altered, cut short or moved");
 
 impl From<io::Error> for Fault {
     fn from(error: io::Error) -> Self {
-        if error.kind() == io::ErrorKind::UnexpectedEof { CUT_SHORT } else { Self::Io(error) }
+        if error.kind() == io::ErrorKind::UnexpectedEof { CUT_SHORT } else { Self::Io }
     }
 }
 
@@ -46,8 +50,8 @@ fn chunk_count(plain_size: u64) -> u64 {
 }
 
 /// The name is part of the key, so a file opens only in its own place.
-fn file_cipher(key: &Key, header: &[u8], name: &str) -> Aes256Gcm {
-    key.derive(&header[SALT], &[&header[..SALT.start], name.as_bytes()]).cipher()
+fn file_key(key: &Key, header: &[u8], name: &str) -> Key {
+    key.derive(&header[SALT], &[&header[..SALT.start], name.as_bytes()])
 }
 
 /// The index defeats reordering, and the flag defeats truncation.
@@ -61,7 +65,7 @@ fn nonce(index: u64, is_last: bool) -> [u8; 12] {
 pub(crate) fn seal(key: &Key, name: &str, plain: &[u8]) -> crate::Result<Vec<u8>> {
     let chunks = chunk_count(plain.len() as u64) as usize;
     let mut sealed = [&MAGIC[..], &VERSION, &key.id(), &random::<32>()?].concat();
-    let cipher = file_cipher(key, &sealed, name);
+    let cipher = file_key(key, &sealed, name).cipher();
     sealed.reserve_exact(plain.len() + chunks * TAG_BYTES);
     for index in 0..chunks {
         let start = sealed.len();
@@ -81,6 +85,8 @@ pub(crate) fn seal(key: &Key, name: &str, plain: &[u8]) -> crate::Result<Vec<u8>
 pub(crate) struct Reader<R> {
     source: R,
     cipher: Aes256Gcm,
+    /// The file's key, in a reader that mends.
+    mending_key: Option<Key>,
     pub(crate) key_id: KeyId,
     /// Proven only by reading the last chunk.
     pub(crate) size: u64,
@@ -97,7 +103,37 @@ impl<R: Read + Seek> Reader<R> {
         let key = keys.iter().find(|key| key.id() == header[KEY_ID]);
         let key = key.ok_or(Fault::Damaged("was sealed with another key, or has been altered"))?;
         let size = plain_size(source.seek(SeekFrom::End(0))?).ok_or(CUT_SHORT)?;
-        Ok(Self { source, cipher: file_cipher(key, &header, name), key_id: key.id(), size })
+        Ok(Self { source, cipher: file_key(key, &header, name).cipher(), mending_key: None, key_id: key.id(), size })
+    }
+
+    /// A reader that puts right one wrong byte in each chunk, or one bit of the salt. What it gives is authenticated.
+    pub(crate) fn mending(mut source: R, keys: &[Key], name: &str) -> Result<Self, Fault> {
+        let mut found = [0; HEADER_BYTES];
+        source.read_exact(&mut found)?;
+        let size = plain_size(source.seek(SeekFrom::End(0))?).ok_or(CUT_SHORT)?;
+        let likeness = |key: &&Key| key.id().iter().zip(&found[KEY_ID]).filter(|(a, b)| a == b).count();
+        let key = keys.iter().max_by_key(likeness).ok_or(ALTERED)?;
+        let mut header = [&MAGIC[..], &VERSION, &key.id(), &found[SALT]].concat();
+        let first_guess = file_key(key, &header, name);
+        let cipher = first_guess.cipher();
+        let mut reader = Self { source, cipher, mending_key: Some(first_guess), key_id: key.id(), size };
+        let last = chunk_count(size) - 1;
+        let mut chunk = Vec::new();
+        if [last, 0].into_iter().any(|index| reader.open_chunk(index, &mut chunk).is_ok()) {
+            return Ok(reader);
+        }
+        // The fault may be in the salt, which only trying can tell.
+        reader.mending_key = None;
+        for (at, change) in SALT.flat_map(|at| (0..u8::BITS).map(move |bit| (at, 1u8 << bit))) {
+            header[at] ^= change;
+            let guess = file_key(key, &header, name);
+            header[at] ^= change;
+            reader.cipher = guess.cipher();
+            if reader.open_chunk(last, &mut chunk).is_ok() {
+                return Ok(Self { mending_key: Some(guess), ..reader });
+            }
+        }
+        Err(ALTERED)
     }
 
     /// Authenticates every chunk that the range touches.
@@ -131,14 +167,20 @@ impl<R: Read + Seek> Reader<R> {
         if buffer.len() < length {
             *buffer = vec![0; length];
         }
-        let (chunk, mut tag) = (&mut buffer[..length], Tag::default());
-        self.source.seek(SeekFrom::Start(HEADER_BYTES as u64 + index * SEALED_CHUNK_BYTES as u64))?;
-        self.source.read_exact(chunk)?;
-        self.source.read_exact(&mut tag)?;
+        let chunk = &mut buffer[..length];
         let nonce = nonce(index, index + 1 == chunk_count(self.size));
-        self.cipher
-            .decrypt_inout_detached(&nonce.into(), &[], (&mut *chunk).into(), &tag)
-            .map_err(|_| Fault::Damaged("has been altered, cut short or moved"))?;
-        Ok(chunk)
+        for mending_key in [None].into_iter().chain(self.mending_key.iter().map(Some)) {
+            let mut tag = [0; TAG_BYTES];
+            self.source.seek(SeekFrom::Start(HEADER_BYTES as u64 + index * SEALED_CHUNK_BYTES as u64))?;
+            self.source.read_exact(chunk)?;
+            self.source.read_exact(&mut tag)?;
+            if let Some(key) = mending_key {
+                mend_one_byte(key, nonce, chunk, &mut tag);
+            }
+            if self.cipher.decrypt_inout_detached(&nonce.into(), &[], (&mut *chunk).into(), &tag.into()).is_ok() {
+                return Ok(chunk);
+            }
+        }
+        Err(ALTERED)
     }
 }

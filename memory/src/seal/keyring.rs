@@ -17,8 +17,9 @@ use super::{
 use crate::{Error, Result};
 
 pub(super) const FILE: &str = "keyring.json";
-const FORMAT: u64 = 1;
-const ASSOCIATED_DATA: &[u8] = b"echo-loop keyring 1";
+/// A copy, since one wrong byte in the only keyring would lose everything.
+pub(super) const SPARE: &str = "keyring-spare.json";
+const FORMAT: u64 = 2;
 /// RFC 9106's choice for machines with little memory.
 const COST: Cost = Cost { memory_kib: 64 * 1024, passes: 3, lanes: 4 };
 /// A damaged keyring must not ask for all of the machine's memory, or for hours.
@@ -57,6 +58,9 @@ pub(super) struct Lock {
 
 #[derive(Clone, Debug)]
 pub(super) struct Keyring {
+    pub(super) format: u64,
+    /// Whether it was read from the spare copy.
+    pub(super) is_spare: bool,
     pub(super) lock: Lock,
     /// Hides the names of state files. A rekey keeps it.
     pub(super) naming_key: Key,
@@ -116,8 +120,8 @@ impl Lock {
     pub(super) fn advice(&self) -> String {
         match &self.key_file {
             Some(file) => format!(
-                "Memory is encrypted with the key in {}. Back that file up, apart from the data folder: \
-                 without it, the memory cannot be read.",
+                "Memory is encrypted with the key in {}. Without it, the memory cannot be read. Back that file up, \
+                 apart from the data folder, or run `echo-loop memory backup FILE`.",
                 file.display()
             ),
             None => "Memory is encrypted with your passphrase. Keep a copy of it, apart from the data folder: \
@@ -129,28 +133,57 @@ impl Lock {
 
 impl Keyring {
     pub(super) fn create(source: &KeySource) -> Result<Self> {
-        Ok(Self { lock: Lock::create(source)?, naming_key: Key::random()?, data_keys: vec![Key::random()?] })
+        let lock = Lock::create(source)?;
+        Ok(Self { format: FORMAT, is_spare: false, lock, naming_key: Key::random()?, data_keys: vec![Key::random()?] })
+    }
+
+    /// The same names, under another lock and data key.
+    pub(super) fn with_new_keys(&self, lock: Lock) -> Result<Self> {
+        Ok(Self { format: FORMAT, is_spare: false, lock, data_keys: vec![Key::random()?], ..self.clone() })
+    }
+
+    /// Such a store has no head.
+    pub(super) fn is_format_1(&self) -> bool {
+        self.format == 1
+    }
+
+    pub(super) fn in_newest_format(self) -> Self {
+        Self { format: FORMAT, ..self }
     }
 
     /// `None` when the folder has no keyring.
     pub(super) fn read(root: &Path, source: &KeySource) -> Result<Option<Self>> {
         let path = root.join(FILE);
-        let json = match fs::read(&path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-            json => json.map_err(|error| Error::io("read", &path, &error))?,
+        let json = fs::read(&path);
+        let first = match &json {
+            Ok(json) => Self::parse(json, source, &path).map(Some),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            Err(error) => Err(Error::io("read", &path, error)),
         };
-        let json: serde_json::Value = serde_json::from_slice(&json).map_err(|_| unreadable(&path))?;
+        if matches!(first, Ok(Some(_))) {
+            return first;
+        }
+        let spare = fs::read(root.join(SPARE)).ok().filter(|spare| json.as_ref().ok() != Some(spare));
+        match spare.map(|spare| Self::parse(&spare, source, &path)) {
+            Some(Ok(keyring)) => Ok(Some(Self { is_spare: true, ..keyring })),
+            Some(Err(error)) if json.is_err() => Err(error),
+            _ => first,
+        }
+    }
+
+    pub(super) fn parse(json: &[u8], source: &KeySource, path: &Path) -> Result<Self> {
+        let json: serde_json::Value = serde_json::from_slice(json).map_err(|_| unreadable(path))?;
         if let Some(version) = json["format"].as_u64().filter(|version| *version > FORMAT) {
             return Err(Error::Newer { what: path.display().to_string(), version });
         }
-        let stored = Stored::deserialize(json).ok().filter(|stored| stored.format == FORMAT);
-        let stored = stored.ok_or_else(|| unreadable(&path))?;
+        let stored = Stored::deserialize(json).ok().filter(|stored| stored.format >= 1);
+        let stored = stored.ok_or_else(|| unreadable(path))?;
         let mut nonce = [0; 12];
-        hex::decode_to_slice(&stored.nonce, &mut nonce).map_err(|_| unreadable(&path))?;
-        let mut keys = Zeroizing::new(hex::decode(&stored.keys).map_err(|_| unreadable(&path))?);
+        hex::decode_to_slice(&stored.nonce, &mut nonce).map_err(|_| unreadable(path))?;
+        let mut keys = Zeroizing::new(hex::decode(&stored.keys).map_err(|_| unreadable(path))?);
 
-        let lock = Lock::find(stored.lock, source, &path)?;
-        if lock.key.cipher().decrypt_in_place(&nonce.into(), ASSOCIATED_DATA, &mut *keys).is_err() {
+        let lock = Lock::find(stored.lock, source, path)?;
+        if lock.key.cipher().decrypt_in_place(&nonce.into(), &associated_data(stored.format), &mut *keys).is_err() {
             let path = path.display();
             return Err(refusal(&match &lock.key_file {
                 Some(file) => {
@@ -160,16 +193,37 @@ impl Keyring {
             }));
         }
         match keys.as_chunks() {
-            ([naming_key, data_keys @ ..], []) if !data_keys.is_empty() => Ok(Some(Self {
+            ([naming_key, data_keys @ ..], []) if !data_keys.is_empty() => Ok(Self {
+                format: stored.format,
+                is_spare: false,
                 lock,
                 naming_key: Key::from_bytes(naming_key),
                 data_keys: data_keys.iter().map(Key::from_bytes).collect(),
-            })),
-            _ => Err(unreadable(&path)),
+            }),
+            _ => Err(unreadable(path)),
         }
     }
 
     pub(super) fn write(&self, root: &Path) -> Result<()> {
+        disk::write_atomically(&root.join(FILE), self.to_json()?.as_bytes())
+    }
+
+    /// Copies the keyring that is on disk, unless the spare is the same already.
+    pub(super) fn write_spare(&self, root: &Path) -> Result<()> {
+        let path = root.join(FILE);
+        let json = fs::read(&path).map_err(|error| Error::io("read", &path, &error))?;
+        if fs::read(root.join(SPARE)).is_ok_and(|spare| spare == json) {
+            return Ok(());
+        }
+        disk::write_atomically(&root.join(SPARE), &json)
+    }
+
+    /// Whether the keyring on disk would fail to open, or has changed since it was copied.
+    pub(super) fn is_damaged_in(&self, root: &Path) -> bool {
+        self.is_spare || fs::read(root.join(SPARE)).is_ok_and(|spare| fs::read(root.join(FILE)).ok() != Some(spare))
+    }
+
+    pub(super) fn to_json(&self) -> Result<String> {
         let nonce = random::<12>()?;
         // With room for the tag, the buffer never moves and leaves no copy.
         let mut keys = Zeroizing::new(Vec::with_capacity((self.data_keys.len() + 2) * KEY_BYTES));
@@ -177,15 +231,22 @@ impl Keyring {
             keys.extend_from_slice(key.bytes());
         }
         let cipher = self.lock.key.cipher();
-        cipher.encrypt_in_place(&nonce.into(), ASSOCIATED_DATA, &mut *keys).expect("a few keys fit in one message");
+        cipher
+            .encrypt_in_place(&nonce.into(), &associated_data(self.format), &mut *keys)
+            .expect("a few keys fit in one message");
         let stored = Stored {
-            format: FORMAT,
+            format: self.format,
             lock: self.lock.kind.clone(),
             nonce: hex::encode(nonce),
             keys: hex::encode(&*keys),
         };
-        disk::write_atomically(&root.join(FILE), format!("{:#}\n", serde_json::json!(stored)).as_bytes())
+        Ok(format!("{:#}\n", serde_json::json!(stored)))
     }
+}
+
+/// It holds the format, so that a store cannot be passed off as one that needs no head.
+fn associated_data(format: u64) -> Vec<u8> {
+    format!("echo-loop keyring {format}").into_bytes()
 }
 
 fn key_file(folder: &Path, id: &str) -> PathBuf {
@@ -224,5 +285,10 @@ fn refusal(reason: &str) -> Error {
 }
 
 fn unreadable(keyring: &Path) -> Error {
-    Error::damaged(keyring, "is not a readable keyring")
+    lost(keyring.parent().unwrap_or(keyring), "is not a readable keyring")
+}
+
+/// No repair can help without the keys.
+pub(super) fn lost(root: &Path, problem: &'static str) -> Error {
+    Error::NoKeyring { file: root.join(FILE), problem }
 }

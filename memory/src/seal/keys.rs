@@ -31,6 +31,12 @@ impl KeySource {
 #[derive(Clone, Serialize, Deserialize, ZeroizeOnDrop)]
 pub struct Passphrase(pub(super) String);
 
+impl From<String> for Passphrase {
+    fn from(words: String) -> Self {
+        Self(words)
+    }
+}
+
 impl fmt::Debug for Passphrase {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("Passphrase(..)")

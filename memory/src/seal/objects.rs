@@ -1,6 +1,6 @@
 //! The object store beneath Lance: local files, sealed and synced.
 
-use std::{fmt, mem, sync::Arc};
+use std::{fmt, future::ready, mem, sync::Arc};
 
 use async_trait::async_trait;
 use bytes::Bytes;
@@ -14,7 +14,7 @@ use object_store::{
     local::LocalFileSystem, path::Path,
 };
 
-use super::{Vault, format};
+use super::{Vault, format, layout};
 
 const NAME: &str = "sealed";
 
@@ -23,11 +23,14 @@ const NAME: &str = "sealed";
 pub(crate) struct SealedObjects {
     files: Arc<LocalFileSystem>,
     vault: Arc<Vault>,
+    /// Whether a read puts a wrong byte right.
+    mends: bool,
 }
 
 impl SealedObjects {
-    pub(crate) fn new(vault: Arc<Vault>) -> Result<Self> {
-        Ok(Self { files: Arc::new(LocalFileSystem::new_with_prefix(vault.path(""))?.with_fsync(true)), vault })
+    pub(crate) fn new(vault: Arc<Vault>, mends: bool) -> Result<Self> {
+        let files = Arc::new(LocalFileSystem::new_with_prefix(vault.path(""))?.with_fsync(true));
+        Ok(Self { files, vault, mends })
     }
 }
 
@@ -44,6 +47,12 @@ fn failure(source: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> objec
 /// A damaged file is still listed, so that it is never taken for an absent one. Reading it fails.
 fn with_plain_size(meta: ObjectMeta) -> ObjectMeta {
     ObjectMeta { size: format::plain_size(meta.size).unwrap_or(meta.size), ..meta }
+}
+
+/// Lance would take a sync tool's copy of a manifest for a manifest.
+fn is_stray(meta: &ObjectMeta) -> bool {
+    let name = meta.location.as_ref();
+    name.starts_with(layout::DATABASE) && !layout::is_sealed_file(name)
 }
 
 #[async_trait]
@@ -80,7 +89,8 @@ impl ObjectStore for SealedObjects {
         let mut plain = Vec::new();
         if !is_head {
             let range = range.clone();
-            let read = self.vault.run(move |vault| vault.unseal(&name, file, |reader| reader.read(range)));
+            let mends = self.mends;
+            let read = self.vault.run(move |vault| vault.unseal(&name, file, mends, |reader| reader.read(range)));
             plain = read.await.map_err(failure)?;
         }
         let payload = GetResultPayload::Stream(stream::iter([Ok(plain.into())]).boxed());
@@ -92,12 +102,13 @@ impl ObjectStore for SealedObjects {
     }
 
     fn list(&self, prefix: Option<&Path>) -> BoxStream<'static, Result<ObjectMeta>> {
-        self.files.list(prefix).map_ok(with_plain_size).boxed()
+        self.files.list(prefix).try_filter(|meta| ready(!is_stray(meta))).map_ok(with_plain_size).boxed()
     }
 
     async fn list_with_delimiter(&self, prefix: Option<&Path>) -> Result<ListResult> {
         let listed = self.files.list_with_delimiter(prefix).await?;
-        Ok(ListResult { objects: listed.objects.into_iter().map(with_plain_size).collect(), ..listed })
+        let objects = listed.objects.into_iter().filter(|meta| !is_stray(meta)).map(with_plain_size).collect();
+        Ok(ListResult { objects, ..listed })
     }
 
     /// A file is bound to its name, so a copy is sealed afresh.

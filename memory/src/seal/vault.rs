@@ -1,4 +1,4 @@
-//! A folder of sealed files, with its keys and its writer lock. Every method blocks.
+//! A folder of sealed files, with its keys, its head and its writer lock. Every method blocks.
 
 use std::{
     fs::{File, TryLockError},
@@ -12,21 +12,24 @@ use parking_lot::{MappedRwLockReadGuard, Mutex, RwLock, RwLockReadGuard};
 use super::{
     disk,
     format::{self, Fault, Reader},
-    keyring::{self, Keyring, Lock},
-    keys::{Key, KeySource},
+    head::Head,
+    keyring::{self, Keyring},
+    keys::KeySource,
+    layout::{self, HEAD},
 };
-use crate::{Error, Rekeyed, Result};
+use crate::{Error, Result};
 
-const FOLDER: &str = "memory";
-const LOCK_FILE: &str = "lock";
+pub(super) const FOLDER: &str = "memory";
+pub(super) const LOCK_FILE: &str = "lock";
 
 #[derive(Debug)]
 pub(crate) struct Vault {
     root: PathBuf,
     /// `None` once closed. A write holds it, so that a change of keys waits for the write.
     keyring: RwLock<Option<Keyring>>,
-    /// Keeps a write from being undone by the resealing of the same file.
-    replacing: Mutex<()>,
+    /// A write holds this too, so that the resealing of the same file cannot undo it.
+    pub(super) head: Mutex<Head>,
+    /// `None` when the vault is only read.
     writer_lock: Option<File>,
     /// What to back up, when this opening made the key.
     pub(crate) new_key_advice: Option<String>,
@@ -36,13 +39,18 @@ pub(crate) struct Vault {
 }
 
 impl Vault {
+    /// On a disk that takes no writes, a vault that exists is opened for reading.
     pub(crate) fn open(data_dir: &Path, source: &KeySource) -> Result<Self> {
         let mut vault = Self::at(data_dir)?;
         disk::create_private_folder(&vault.root)?;
-        vault.writer_lock = Some(take_lock(&vault.root.join(LOCK_FILE), data_dir)?);
+        vault.writer_lock = match take_lock(&vault.path(LOCK_FILE), data_dir) {
+            Ok(lock) => Some(lock),
+            Err(error @ Error::ReadOnly(_)) => return Self::open_unlocked(data_dir, source)?.ok_or(error),
+            Err(error) => return Err(error),
+        };
         let keyring = match Keyring::read(&vault.root, source)? {
             Some(keyring) => keyring,
-            None if !vault.names()?.is_empty() => return Err(Error::damaged(vault.path(keyring::FILE), "is missing")),
+            None if !vault.names()?.is_empty() => return Err(keyring::lost(&vault.root, "is missing")),
             None => {
                 let keyring = Keyring::create(source)?;
                 keyring.write(&vault.root)?;
@@ -50,30 +58,58 @@ impl Vault {
                 keyring
             }
         };
-        *vault.keyring.get_mut() = Some(keyring);
+        let is_head_new = vault.unlock(keyring)?;
         for leftover in disk::files_beneath(&vault.root)?.iter().filter(|file| disk::is_staging(file)) {
             disk::remove(leftover)?;
         }
-        Ok(vault)
+        match vault.settle(is_head_new) {
+            // Reading needs none of it, and the next write tries again.
+            Ok(()) | Err(Error::DiskFull) => Ok(vault),
+            Err(error) => Err(error),
+        }
     }
 
     /// For reading beside the writer. `None` when there is no store yet.
     pub(crate) fn open_unlocked(data_dir: &Path, source: &KeySource) -> Result<Option<Self>> {
         let mut vault = Self::at(data_dir)?;
-        *vault.keyring.get_mut() = Keyring::read(&vault.root, source)?;
-        Ok(vault.keyring.get_mut().is_some().then_some(vault))
+        let Some(keyring) = Keyring::read(&vault.root, source)? else { return Ok(None) };
+        vault.unlock(keyring)?;
+        Ok(Some(vault))
     }
 
     fn at(data_dir: &Path) -> Result<Self> {
         Ok(Self {
             root: std::path::absolute(data_dir.join(FOLDER)).map_err(|error| Error::io("find", data_dir, &error))?,
             keyring: RwLock::default(),
-            replacing: Mutex::default(),
+            head: Mutex::default(),
             writer_lock: None,
             new_key_advice: None,
             #[cfg(test)]
             room: Mutex::default(),
         })
+    }
+
+    /// Answers whether the head has yet to be written.
+    fn unlock(&mut self, keyring: Keyring) -> Result<bool> {
+        let is_format_1 = keyring.is_format_1();
+        *self.keyring.get_mut() = Some(keyring);
+        let (head, is_new) = Head::read(self, is_format_1)?;
+        *self.head.get_mut() = head;
+        Ok(is_new)
+    }
+
+    /// Writes what a new store, or one of format 1, still lacks.
+    fn settle(&self, is_head_new: bool) -> Result<()> {
+        let head = self.head.lock();
+        if head.is_guessed {
+            // These keys may be the wrong ones, and the spare keyring may hold the right ones.
+            return Ok(());
+        }
+        if is_head_new || self.keyring()?.is_format_1() {
+            self.write_head(&head)?;
+        }
+        let keyring = self.keyring()?;
+        if keyring.is_spare { Ok(()) } else { keyring.write_spare(&self.root) }
     }
 
     /// Runs blocking work off the async threads.
@@ -98,8 +134,54 @@ impl Vault {
         self.root.join(name)
     }
 
-    fn keyring(&self) -> Result<MappedRwLockReadGuard<'_, Keyring>> {
+    pub(crate) fn data_dir(&self) -> &Path {
+        self.root.parent().unwrap_or(&self.root)
+    }
+
+    pub(crate) fn check_writable(&self) -> Result<()> {
+        if self.writer_lock.is_some() { Ok(()) } else { Err(Error::ReadOnly(self.root.clone())) }
+    }
+
+    pub(super) fn keyring(&self) -> Result<MappedRwLockReadGuard<'_, Keyring>> {
         RwLockReadGuard::try_map(self.keyring.read_recursive(), Option::as_ref).map_err(|_| Error::closed())
+    }
+
+    pub(super) fn set_keyring(&self, keyring: Keyring) -> Result<()> {
+        let mut current = self.keyring.write();
+        let current = current.as_mut().ok_or_else(Error::closed)?;
+        keyring.write(&self.root)?;
+        *current = Keyring { is_spare: false, ..keyring };
+        current.write_spare(&self.root)
+    }
+
+    /// Absent for a passphrase.
+    pub(crate) fn key_file(&self) -> Option<PathBuf> {
+        self.keyring().ok()?.lock.key_file.clone()
+    }
+
+    /// The keyring's path, if only its spare copy is sound.
+    pub(crate) fn damaged_keyring(&self) -> Result<Option<PathBuf>> {
+        let is_damaged = self.keyring()?.is_damaged_in(&self.root);
+        Ok(is_damaged.then(|| self.path(keyring::FILE)))
+    }
+
+    /// With a keyring from another store or an older copy, a repair would take every file for lost.
+    pub(crate) fn check_keys_fit(&self) -> Result<()> {
+        let names = self.names()?;
+        let fits = |name: &String| self.with_file(name, false, |_| Ok(())).is_ok();
+        if self.damaged_keyring()?.is_none() || names.is_empty() || names.iter().any(fits) {
+            return Ok(());
+        }
+        Err(Error::Key(format!(
+            "{} opens none of the files beside it, so it is not their keyring. Copy {} over it. Nothing was changed.",
+            self.path(keyring::FILE).display(),
+            keyring::SPARE
+        )))
+    }
+
+    pub(crate) fn rewrite_keyring(&self) -> Result<()> {
+        let keyring = self.keyring()?.clone();
+        self.set_keyring(keyring)
     }
 
     /// A file name that says nothing of its parts.
@@ -108,16 +190,22 @@ impl Vault {
         Ok(hex::encode(&self.keyring()?.naming_key.derive(&[], &[parts.as_bytes()]).bytes()[..16]))
     }
 
-    /// The name of every sealed file. File managers leave hidden files of their own.
+    /// The name of every sealed file.
     pub(crate) fn names(&self) -> Result<Vec<String>> {
-        let is_sealed = |file: &&PathBuf| {
-            let name = file.file_name().unwrap_or_default().to_string_lossy();
-            !disk::is_staging(file)
-                && !name.starts_with('.')
-                && ![LOCK_FILE, keyring::FILE, "Thumbs.db", "desktop.ini"].contains(&&*name)
-        };
-        let name = |file: &PathBuf| Some(file.strip_prefix(&self.root).ok()?.to_str()?.replace('\\', "/"));
-        Ok(disk::files_beneath(&self.root)?.iter().filter(is_sealed).filter_map(name).collect())
+        Ok(self.every_name()?.into_iter().filter(|name| layout::is_sealed_file(name)).collect())
+    }
+
+    /// The files that something else has left, such as a sync tool.
+    pub(crate) fn strays(&self) -> Result<Vec<PathBuf>> {
+        let is_ours =
+            |name: &str| layout::is_sealed_file(name) || [LOCK_FILE, keyring::FILE, keyring::SPARE].contains(&name);
+        let strays = self.every_name()?.into_iter().filter(|name| !is_ours(name)).map(|name| self.path(&name));
+        Ok(strays.filter(|path| !disk::is_staging(path)).collect())
+    }
+
+    fn every_name(&self) -> Result<Vec<String>> {
+        let name = |file: &PathBuf| Some(file.strip_prefix(&self.root).ok()?.to_string_lossy().replace('\\', "/"));
+        Ok(disk::files_beneath(&self.root)?.iter().filter_map(name).collect())
     }
 
     /// How many files there are, and their bytes.
@@ -127,6 +215,7 @@ impl Vault {
     }
 
     pub(crate) fn seal(&self, name: &str, plain: &[u8]) -> Result<Vec<u8>> {
+        self.check_writable()?;
         #[cfg(test)]
         if let Some(room) = &mut *self.room.lock() {
             let full = || Error::io("write", &self.path(name), &io::ErrorKind::StorageFull.into());
@@ -135,103 +224,130 @@ impl Vault {
         format::seal(&self.keyring()?.data_keys[0], name, plain)
     }
 
+    /// With `mends`, one wrong byte in each chunk is put right as it is read.
     pub(crate) fn unseal<T>(
         &self,
         name: &str,
         file: File,
+        mends: bool,
         read: impl FnOnce(&mut Reader<File>) -> Result<T, Fault>,
     ) -> Result<T> {
-        let reader = Reader::new(file, &self.keyring()?.data_keys, name);
+        let open = if mends { Reader::mending } else { Reader::new };
+        let reader = open(file, &self.keyring()?.data_keys, name);
         reader.and_then(|mut reader| read(&mut reader)).map_err(|fault| match fault {
             Fault::Damaged(problem) => Error::damaged(self.path(name), problem),
-            Fault::Io(error) => Error::io("read", &self.path(name), &error),
+            // This is how a bad sector shows.
+            Fault::Io => Error::damaged(self.path(name), "cannot be read from the disk"),
         })
     }
 
-    fn with_file<T>(&self, name: &str, read: impl FnOnce(&mut Reader<File>) -> Result<T, Fault>) -> Result<Option<T>> {
+    pub(super) fn with_file<T>(
+        &self,
+        name: &str,
+        mends: bool,
+        read: impl FnOnce(&mut Reader<File>) -> Result<T, Fault>,
+    ) -> Result<Option<T>> {
         let _same_keys = self.keyring()?;
         match File::open(self.path(name)) {
-            Ok(file) => self.unseal(name, file, read).map(Some),
+            Ok(file) => self.unseal(name, file, mends, read).map(Some),
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
             Err(error) => Err(Error::io("read", &self.path(name), &error)),
         }
     }
 
     pub(crate) fn read(&self, name: &str) -> Result<Option<Vec<u8>>> {
-        self.with_file(name, Reader::read_all)
+        self.with_file(name, false, Reader::read_all)
+    }
+
+    pub(crate) fn read_mending(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        self.with_file(name, true, Reader::read_all)
+    }
+
+    /// Authenticates every byte of a file, if it exists.
+    pub(crate) fn verify(&self, name: &str) -> Result<()> {
+        self.with_file(name, false, Reader::verify).map(drop)
     }
 
     /// Durable on return. `None` removes the file.
     pub(crate) fn write(&self, name: &str, plain: Option<&[u8]>) -> Result<()> {
-        let _alone = self.replacing.lock();
+        let _alone = self.head.lock();
         self.replace(name, plain)
     }
 
-    fn replace(&self, name: &str, plain: Option<&[u8]>) -> Result<()> {
-        let (_same_keys, path) = (self.keyring()?, self.path(name));
+    /// As [`Self::read_mending`], for a file that the head lists while it exists.
+    pub(crate) fn read_state(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        let head = self.head.lock();
+        match self.read_mending(name)? {
+            None if head.state.contains_key(name) => Err(Error::damaged(self.path(name), "is missing")),
+            found => Ok(found),
+        }
+    }
+
+    /// As [`Self::write`], in an order that never leaves the head listing a file that is not there.
+    pub(crate) fn write_state(&self, name: &str, label: &str, plain: Option<&[u8]>) -> Result<()> {
+        let mut head = self.head.lock();
+        if plain.is_some() {
+            self.replace(name, plain)?;
+            self.change_locked_head(&mut head, |head| drop(head.state.insert(name.into(), label.into())))
+        } else {
+            self.change_locked_head(&mut head, |head| drop(head.state.remove(name)))?;
+            self.replace(name, None)
+        }
+    }
+
+    pub(crate) fn head(&self) -> Head {
+        self.head.lock().clone()
+    }
+
+    /// Durable on return. If it fails, the head stays as it was.
+    pub(crate) fn change_head(&self, change: impl FnOnce(&mut Head)) -> Result<()> {
+        self.change_locked_head(&mut self.head.lock(), change)
+    }
+
+    /// Whether a store that must have a head has none that can be read.
+    pub(crate) fn lacks_head(&self) -> bool {
+        let head = self.head.lock();
+        head.is_guessed || (head.rows.is_some() && !self.path(HEAD).exists())
+    }
+
+    /// Seals a file afresh, which leaves out a wrong byte that can be mended.
+    pub(crate) fn rewrite(&self, name: &str) -> Result<()> {
+        let _alone = self.head.lock();
+        self.replace(name, self.read_mending(name)?.as_deref())
+    }
+
+    /// Removes the chosen files of any table. Durable on return.
+    pub(crate) fn remove_table_files(&self, is_chosen: impl Fn(&str) -> bool) -> Result<()> {
+        self.check_writable()?;
+        let mut names = self.names()?;
+        names.retain(|name| layout::generation_of(name).is_some() && is_chosen(name));
+        disk::remove_all(names.iter().map(|name| self.path(name)).collect())
+    }
+
+    fn change_locked_head(&self, head: &mut Head, change: impl FnOnce(&mut Head)) -> Result<()> {
+        let mut changed = head.clone();
+        change(&mut changed);
+        if changed != *head && !changed.is_guessed {
+            self.write_head(&changed)?;
+        }
+        *head = changed;
+        Ok(())
+    }
+
+    /// The keyring's format says that there must be a head, so it is raised only once there is one.
+    fn write_head(&self, head: &Head) -> Result<()> {
+        self.replace(HEAD, Some(&head.to_json()))?;
+        let keyring = self.keyring()?.clone();
+        if keyring.is_format_1() { self.set_keyring(keyring.in_newest_format()) } else { Ok(()) }
+    }
+
+    pub(super) fn replace(&self, name: &str, plain: Option<&[u8]>) -> Result<()> {
+        self.check_writable()?;
+        let _same_keys = self.keyring()?;
+        let path = self.path(name);
         let Some(plain) = plain else { return disk::remove(&path) };
         disk::create_private_folder(path.parent().unwrap_or(&self.root))?;
         disk::write_atomically(&path, &self.seal(name, plain)?)
-    }
-
-    /// Authenticates every byte of the named files.
-    pub(crate) fn verify(&self, names: &[String]) -> Result<()> {
-        names.iter().try_for_each(|name| self.with_file(name, Reader::verify).map(drop))
-    }
-
-    /// The keyring holds both data keys until every file is resealed, so a crash at any step loses nothing.
-    /// Lance must not write meanwhile.
-    pub(crate) fn rekey(&self, to: Option<&KeySource>) -> Result<Rekeyed> {
-        self.verify(&self.names()?)?;
-        let mut keyring = self.keyring()?.clone();
-        let old_file = keyring.lock.key_file.clone();
-        let same_folder = old_file.as_deref().and_then(Path::parent).map(|folder| KeySource::KeyFolder(folder.into()));
-        if let Some(source) = to.or(same_folder.as_ref()) {
-            keyring.lock = Lock::create(source)?;
-        }
-        keyring.data_keys.insert(0, Key::random()?);
-        let mut advice = keyring.lock.advice();
-        if let Some(file) = old_file {
-            advice += &format!(" {} now opens only older backups. Delete it when they are gone.", file.display());
-        }
-        self.set_keyring(keyring)?;
-        let files = self.finish_rekey().map_err(|error| {
-            Error::Failed(format!("The new key is in force, and the next start reseals the rest. {error} {advice}"))
-        })?;
-        Ok(Rekeyed { files, advice })
-    }
-
-    /// Finishes a rekey that was cut off, if there is one. Its user was never told what to back up, so this says it.
-    pub(crate) fn resume_rekey(&self) -> Result<Option<String>> {
-        if self.keyring()?.data_keys.len() == 1 {
-            return Ok(None);
-        }
-        self.finish_rekey()?;
-        Ok(Some(self.keyring()?.lock.advice()))
-    }
-
-    /// Reseals what is still under an old key, then drops that key. Answers with the number of files.
-    fn finish_rekey(&self) -> Result<usize> {
-        let mut keyring = self.keyring()?.clone();
-        let (names, new_id) = (self.names()?, keyring.data_keys[0].id());
-        for name in &names {
-            let _alone = self.replacing.lock();
-            let stale = self.with_file(name, |file| (file.key_id != new_id).then(|| file.read_all()).transpose())?;
-            if let Some(plain) = stale.flatten() {
-                self.replace(name, Some(&plain))?;
-            }
-        }
-        keyring.data_keys.truncate(1);
-        self.set_keyring(keyring)?;
-        Ok(names.len())
-    }
-
-    fn set_keyring(&self, keyring: Keyring) -> Result<()> {
-        let mut current = self.keyring.write();
-        let current = current.as_mut().ok_or_else(Error::closed)?;
-        keyring.write(&self.root)?;
-        *current = keyring;
-        Ok(())
     }
 }
 
@@ -241,9 +357,11 @@ impl Drop for Vault {
     }
 }
 
-fn take_lock(path: &Path, data_dir: &Path) -> Result<File> {
-    let file = File::options().append(true).read(true).create(true).open(path);
-    let file = file.map_err(|error| Error::io("open", path, &error))?;
+pub(super) fn take_lock(path: &Path, data_dir: &Path) -> Result<File> {
+    let file = File::options().append(true).read(true).create(true).open(path).map_err(|error| match error.kind() {
+        io::ErrorKind::ReadOnlyFilesystem | io::ErrorKind::PermissionDenied => Error::ReadOnly(data_dir.to_owned()),
+        _ => Error::io("open", path, &error),
+    })?;
     match file.try_lock() {
         Ok(()) => Ok(file),
         Err(TryLockError::WouldBlock) => Err(Error::Locked(data_dir.to_owned())),

@@ -1,4 +1,4 @@
-//! Old episodes become summaries, or stay as they are.
+//! Old episodes get summaries, and stay as they are.
 
 use std::sync::Arc;
 
@@ -16,16 +16,16 @@ struct Relay(mpsc::UnboundedSender<Asked>);
 
 #[async_trait]
 impl Summarizer for Relay {
-    async fn summarize(&self, text: &str, _: echo_tools::Role) -> Result<String, ToolError> {
+    async fn summarize(&self, text: &str, _: Role) -> Result<String, ToolError> {
         let (answer, answered) = oneshot::channel();
         self.0.send((text.into(), answer)).unwrap();
         answered.await.unwrap()
     }
 }
 
-/// A whisper and 120 lines of chat, of which the newest ten are kept.
+/// A whisper and 120 lines of chat, for an owner who wants chat summarised.
 async fn chatty(home: &Home) -> (Store, mpsc::UnboundedReceiver<Asked>) {
-    let store = home.open_with(MemoryConfig { keep_episodes: 10, ..keyword_only() }).await;
+    let store = home.open_with(MemoryConfig { keep_episodes: 10, condense_chat: true, ..keyword_only() }).await;
     let (relay, asked) = mpsc::unbounded_channel();
     store.set_summarizer(Arc::new(Relay(relay)));
     let whisper = whispered("Alex", "secret");
@@ -40,19 +40,39 @@ async fn answer(store: &Store, asked: Asked, summary: Result<String, ToolError>)
 }
 
 #[tokio::test]
-async fn the_oldest_public_episodes_become_one_summary() {
+async fn the_oldest_episodes_of_one_audience_get_one_summary_which_goes_with_any_of_them() {
     let home = Home::new();
     let (store, mut requests) = chatty(&home).await;
     let asked = requests.recv().await.unwrap();
     assert!(asked.0.contains("line 0\n") && asked.0.ends_with("line 99\n") && !asked.0.contains("secret"));
     answer(&store, asked, Ok("Someone counted.".into())).await;
 
+    store.scope("w", "Echo").record(vec![said("Steve", "more")]).await.unwrap();
+    assert!(tokio::time::timeout(Duration::from_millis(300), requests.recv()).await.is_err(), "not a second time");
+
     let store = home.reopen(store).await;
     let rows = store.all().await;
-    assert_eq!((rows.len(), rows[1].kind), (22, Some(Kind::Summary)));
-    assert_eq!(texts(rows)[..3], ["Alex: secret", "Someone counted.", "Steve: line 100"]);
-    store.handle(Request::ForgetPlayer { player: "Steve".into() }).await.unwrap();
-    assert_eq!(texts(store.all().await), ["Alex: secret"]);
+    assert_eq!((rows.len(), rows[101].kind, rows[101].public), (123, Some(Kind::Summary), true));
+    store.handle(Request::Forget { id: rows[50].id.clone() }).await.unwrap();
+    assert!(store.all().await.len() == 121 && !store.disk_holds("counted").await);
+}
+
+#[tokio::test]
+async fn by_default_only_the_bots_own_accounts_are_summarised() {
+    let home = Home::new();
+    let store = home.open_with(MemoryConfig { keep_episodes: 0, ..keyword_only() }).await;
+    let (relay, mut requests) = mpsc::unbounded_channel();
+    store.set_summarizer(Arc::new(Relay(relay)));
+    let job = |audience| Episode { text: "Echo finished collect".into(), audience, ..Episode::default() };
+    let kinds =
+        [said("Steve", "chat"), whispered("Steve", "whisper"), job(Audience::default()), job(Audience::trusted())];
+    let episodes = kinds.into_iter().flat_map(|episode| vec![episode; 100]);
+    store.scope("w", "Echo").record(episodes.collect()).await.unwrap();
+    let asked = requests.recv().await.unwrap();
+    assert!(!asked.0.contains("Steve"));
+    answer(&store, asked, Ok("Echo collected.".into())).await;
+    let summary = store.all().await.pop().unwrap();
+    assert_eq!((summary.text.as_str(), summary.reach()), ("Echo collected.", Reach::Trusted));
 }
 
 #[tokio::test]

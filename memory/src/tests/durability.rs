@@ -1,6 +1,6 @@
 //! A full disk, many writes, impatient callers and restarts.
 
-use echo_tools::{Memory, Places, Skill, Skills, State};
+use echo_tools::{Caller, Memory, Places, Skill, Skills, State};
 use futures::FutureExt;
 use serde_json::json;
 
@@ -69,12 +69,12 @@ async fn places_and_skills_are_replaced_by_name_and_survive_a_restart() {
     let scope = store.scope("w", "Echo");
     let chest = Place { note: Some("12 bread".into()), protected_radius: Some(4), ..place("CHEST", 2.25) };
     let skill = Skill { name: "farm".into(), code: "return 1".into(), version: 2, ..Skill::default() };
-    scope.save_place(place("chest", 1.0)).await.unwrap();
-    scope.save_place(chest.clone()).await.unwrap();
+    scope.save_place_for(&Caller::console(), place("chest", 1.0)).await.unwrap();
+    scope.save_place_for(&Caller::console(), chest.clone()).await.unwrap();
     scope.save_skill(Skill { version: 1, ..skill.clone() }).await.unwrap();
     scope.save_skill(skill.clone()).await.unwrap();
     let files = store.stats().await.files;
-    scope.save_place(chest.clone()).await.unwrap();
+    scope.save_place_for(&Caller::console(), chest.clone()).await.unwrap();
     assert_eq!(store.stats().await.files, files, "saving the same again writes nothing");
 
     let store = home.reopen(store).await;

@@ -6,7 +6,7 @@ use std::sync::{
 };
 
 use axum::{Json, Router, extract::State, http::StatusCode, routing::post};
-use echo_tools::Places;
+use echo_tools::{Memory, Places};
 use serde_json::{Value, json};
 
 use super::*;
@@ -91,6 +91,44 @@ async fn another_model_embeds_again_and_resumes_where_it_stopped() {
 }
 
 #[tokio::test]
+async fn an_endpoint_that_caps_its_batch_and_its_texts_still_gets_every_row() {
+    let capped = async |Json(request): Json<Value>| {
+        let texts = request["input"].as_array().unwrap();
+        if texts.len() > 32 || texts.iter().any(|text| text.as_str().unwrap().len() > 500) {
+            return Err(StatusCode::PAYLOAD_TOO_LARGE);
+        }
+        Ok(Json(json!({ "data": vec![json!({ "embedding": [1, 2] }); texts.len()] })))
+    };
+    let (home, url) = (Home::new(), serve(Router::new().fallback(capped)).await);
+    let store = home.open_with(MemoryConfig { embeddings: url.parse().unwrap(), ..MemoryConfig::default() }).await;
+    let rows = (0..300).map(|row| fact(format!("note {row}{}", if row == 7 { "!".repeat(900) } else { "".into() })));
+    assert_eq!(store.import(rows.collect()).await.warning, None);
+    assert_eq!(store.stats().await.without_vector, 0);
+}
+
+#[tokio::test]
+async fn a_reply_is_embedded_with_its_question_unless_that_was_whispered_or_is_forgotten() {
+    let (home, endpoint) = (Home::new(), Endpoint::start().await);
+    let store = home.open_with(endpoint.config("letters")).await;
+    let scope = store.scope("w", "Echo");
+    scope.record(vec![said("Al", "zzz?"), whispered("Cy", "qqq?")]).await.unwrap();
+    scope.record(vec![said("Bo", "no")]).await.unwrap();
+    let rows = store.all().await;
+    let letters = || {
+        let vector = store.shared.index.read().get(&rows[2].id).unwrap().vector.clone().unwrap();
+        ('a'..='z')
+            .zip(vector.as_bytes())
+            .filter(|(_, count)| **count > 0)
+            .map(|(letter, _)| letter)
+            .collect::<String>()
+    };
+    assert_eq!(letters(), "lnoz");
+    store.handle(Request::Forget { id: rows[0].id.clone() }).await.unwrap();
+    store.shared.fill_vectors().await.unwrap();
+    assert_eq!(letters(), "no");
+}
+
+#[tokio::test]
 async fn rubbish_from_an_endpoint_is_an_error_that_names_the_settings() {
     for reply in ["<html>", r#"{"data":[]}"#, r#"{"data":[{"embedding":[]}]}"#, r#"{"data":[{"embedding":[1e99]}]}"#] {
         let (home, url) = (Home::new(), serve(Router::new().fallback(async move || reply)).await);
@@ -128,6 +166,7 @@ async fn the_english_model_matches_a_reference_and_finds_by_meaning() {
         store.add(row).await;
     }
     assert_eq!(store.find("which home stands by water?").await[0], rows[0]);
+    until("the idle model is unloaded", async || !store.shared.embedder.is_in_ram().await).await;
     assert_eq!(store.find("where do we keep gems?").await[0], rows[2]);
 
     let vectors = store.embed(vec!["a much longer text ".repeat(5), rows[0].into()]).await.unwrap();

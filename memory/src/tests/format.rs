@@ -55,6 +55,25 @@ fn every_flipped_bit_and_every_cut_of_a_small_file_is_refused() {
 }
 
 #[test]
+fn one_wrong_byte_is_mended_wherever_it_is_and_two_in_a_chunk_are_refused() {
+    let mended =
+        |sealed: &[u8]| Reader::mending(Cursor::new(sealed), &*KEYS, "a").and_then(|mut it| it.read_all()).ok();
+    let small = seal(&KEYS[0], "a", b"the base is by the river").unwrap();
+    for at in 0..small.len() {
+        let mut flipped = small.clone();
+        flipped[at] ^= if at < HEADER_BYTES { 4 } else { 0xa7 };
+        assert_eq!(mended(&flipped).as_deref(), Some(&b"the base is by the river"[..]), "byte {at}");
+    }
+    let mut large = FILE.1.clone();
+    for at in [HEADER_BYTES, HEADER_BYTES + SEALED_CHUNK_BYTES + 40_000] {
+        large[at] ^= 0xff;
+    }
+    assert!(mended(&large).as_ref() == Some(&FILE.0));
+    large[HEADER_BYTES + 20] ^= 1;
+    assert!(mended(&large).is_none());
+}
+
+#[test]
 fn chunks_cannot_be_dropped_reordered_repeated_or_borrowed() {
     let (header, body) = FILE.1.split_at(HEADER_BYTES);
     let chunks: Vec<_> = body.chunks(SEALED_CHUNK_BYTES).collect();

@@ -52,9 +52,10 @@ async fn a_lost_or_wrong_key_file_is_named_and_never_replaced() {
 }
 
 #[test]
-fn a_keyring_with_any_byte_changed_is_refused_without_a_panic() {
+fn a_lone_keyring_with_any_byte_changed_is_refused_without_a_panic() {
     let home = Home::new();
     drop(Vault::open(&home.path("data"), &home.key()).unwrap());
+    fs::remove_file(home.path("data/memory/keyring-spare.json")).unwrap();
     let path = home.path("data/memory/keyring.json");
     let keyring = fs::read_to_string(&path).unwrap();
     for at in 0..keyring.len() {
@@ -63,14 +64,14 @@ fn a_keyring_with_any_byte_changed_is_refused_without_a_panic() {
         fs::write(&path, damaged).unwrap();
         assert!(Vault::open(&home.path("data"), &home.key()).is_err(), "byte {at}");
     }
-    fs::write(&path, keyring.replace("\"format\": 1", "\"format\": 2")).unwrap();
-    assert!(matches!(Vault::open(&home.path("data"), &home.key()), Err(Error::Newer { version: 2, .. })));
+    fs::write(&path, keyring.replace("\"format\": 2", "\"format\": 3")).unwrap();
+    assert!(matches!(Vault::open(&home.path("data"), &home.key()), Err(Error::Newer { version: 3, .. })));
 
     let cost = json!({ "memory_kib": u32::MAX, "passes": 3, "lanes": 4 });
     let mut greedy: serde_json::Value = serde_json::from_str(&keyring).unwrap();
     greedy["lock"] = json!({ "kind": "argon2id", "salt": "00".repeat(16), "cost": cost });
     fs::write(&path, greedy.to_string()).unwrap();
-    assert!(matches!(Vault::open(&home.path("data"), &KeySource::passphrase("x")), Err(Error::Damaged { .. })));
+    assert!(matches!(Vault::open(&home.path("data"), &KeySource::passphrase("x")), Err(Error::NoKeyring { .. })));
 }
 
 #[tokio::test]
@@ -102,7 +103,7 @@ async fn rekey_reseals_every_file_while_the_store_stays_open() {
     let (keyring, before) = (home.path("data/memory/keyring.json"), snapshot(&home.path("data")));
 
     let rekeyed: Rekeyed = store.ask(Request::Rekey { to: Some(KeySource::passphrase("new horse")) }).await;
-    assert_eq!(rekeyed.files, before.len() - 2);
+    assert_eq!(rekeyed.files, before.len() - 3);
     assert!(snapshot(&home.path("data")).iter().all(|(path, bytes)| bytes.is_empty() || before[path] != *bytes));
     store.add("after").await;
     store.close().await;
@@ -113,7 +114,9 @@ async fn rekey_reseals_every_file_while_the_store_stays_open() {
     assert_eq!(store.state("Echo").load("goal").await, Ok(Some(json!("dig"))));
     store.close().await;
     fs::write(&keyring, &before[&keyring]).unwrap();
-    assert!(home.open().await.check().await.is_err(), "the old keyring and key open nothing");
+    let store = home.open().await;
+    assert!(store.check().await.is_err() && store.all().await.is_empty(), "the old keyring and key open nothing");
+    assert!(store.handle(Request::Repair).await.unwrap_err().to_string().contains("keyring-spare.json"));
 }
 
 #[tokio::test]

@@ -1,11 +1,16 @@
 //! Tests against real LanceDB on disk. They live in the crate, so that there is one binary to link.
 
+mod as_saved;
+mod audiences;
+mod backups;
 mod condensing;
+mod damage;
 mod durability;
 mod embedding;
 mod facts;
 mod forgetting;
 mod format;
+mod inspecting;
 mod keys;
 mod kills;
 mod recall;
@@ -23,7 +28,7 @@ use std::{
     time::Duration,
 };
 
-use echo_tools::{Episode, Place, Position};
+use echo_tools::{Audience, Episode, Place, Position, Reach, Role};
 use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 
@@ -121,14 +126,24 @@ fn fact(text: impl Into<String>) -> Record {
 }
 
 fn said(player: &str, text: &str) -> Episode {
-    let audience = echo_tools::Audience { player: Some(player.into()), ..echo_tools::Audience::everyone() };
-    Episode { text: format!("{player}: {text}"), audience, importance: 0.3, ..Episode::default() }
+    let audience = Audience { player: Some(player.into()), ..Audience::everyone() };
+    Episode {
+        text: format!("{player}: {text}"),
+        audience,
+        role: Some(Role::Friend),
+        importance: 0.3,
+        ..Episode::default()
+    }
 }
 
 fn whispered(player: &str, text: &str) -> Episode {
-    let mut episode = said(player, text);
-    episode.audience.reach = echo_tools::Reach::Private;
-    episode
+    let mut line = said(player, text);
+    line.audience.reach = Reach::Private;
+    line
+}
+
+fn export(cursor: Option<usize>, vectors: bool) -> Request {
+    Request::Export { filter: Filter::default(), cursor, vectors }
 }
 
 fn place(name: &str, x: f64) -> Place {
@@ -152,6 +167,15 @@ fn snapshot(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     entries
         .flat_map(|path| if path.is_dir() { snapshot(&path) } else { [(path.clone(), fs::read(path).unwrap())].into() })
         .collect()
+}
+
+/// Makes a folder as it was in a snapshot.
+fn put_back(folder: &Path, files: &BTreeMap<PathBuf, Vec<u8>>) {
+    fs::remove_dir_all(folder).unwrap();
+    for (path, bytes) in files {
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+    }
 }
 
 /// Serves on loopback, and answers with the URL.

@@ -1,10 +1,10 @@
 //! Ranking, filters, paging and who sees what.
 
 use chrono::{TimeDelta, Utc};
-use echo_tools::{Caller, Memory, Role};
+use echo_tools::{Caller, Channel, Memory, Role};
 
 use super::*;
-use crate::{ExportPage, transfer::parse_time};
+use crate::{ExportPage, index::period::period, transfer::parse_time};
 
 #[tokio::test]
 async fn keywords_are_stemmed_and_work_for_chinese_and_item_names() {
@@ -60,6 +60,41 @@ async fn a_fact_outranks_every_time_that_it_was_asked_for() {
     assert_eq!(store.find("where are the diamonds").await[0], "The diamonds are in the cellar");
 }
 
+#[test]
+fn a_question_names_its_days() {
+    let date = |text: &str| text.parse::<chrono::NaiveDate>().unwrap();
+    let tuesday = date("2026-03-24");
+    for (question, first, last) in [
+        ("what did we do yesterday?", "2026-03-23", "2026-03-23"),
+        ("我们昨天做了什么", "2026-03-23", "2026-03-23"),
+        ("three days ago", "2026-03-21", "2026-03-21"),
+        ("who died last Tuesday", "2026-03-17", "2026-03-17"),
+        ("last week", "2026-03-16", "2026-03-23"),
+        ("last month", "2026-02-01", "2026-02-28"),
+        ("what did I build in May", "2025-05-01", "2025-05-31"),
+        ("in January 2024", "2024-01-01", "2024-01-31"),
+        ("on the 4th of March", "2026-03-04", "2026-03-04"),
+        ("on Dec 31, 2025", "2025-12-31", "2025-12-31"),
+        ("on 2026-01-02", "2026-01-02", "2026-01-02"),
+    ] {
+        assert_eq!(period(question, tuesday), Some(date(first)..date(last).succ_opt().unwrap()), "{question}");
+    }
+    for question in ["may I march to the last chest", "give me 5 logs", "99999999999 days ago", "in time"] {
+        assert_eq!(period(question, tuesday), None, "{question}");
+    }
+}
+
+#[tokio::test]
+async fn the_days_in_a_question_choose_among_like_episodes() {
+    let home = Home::new();
+    let store = home.open().await;
+    let dated =
+        |(text, days)| Record { time: Utc::now() - TimeDelta::days(days), ..Record::new(Table::Episodes, text) };
+    store.import([("mined 7 iron", 5), ("mined 9 iron", 1), ("mined 3 iron", 0)].map(dated).into()).await;
+    assert_eq!(store.find("how much iron was mined 5 days ago").await[0], "mined 7 iron");
+    assert_eq!(store.find("what happened yesterday?").await, ["mined 9 iron"]);
+}
+
 #[tokio::test]
 async fn whispers_and_other_worlds_stay_hidden() {
     let home = Home::new();
@@ -67,8 +102,8 @@ async fn whispers_and_other_worlds_stay_hidden() {
     let scope = store.scope("one", "Echo");
     let whisper = whispered("Steve", "the gold is under my bed");
     scope.record(vec![whisper, said("Alex", "nice weather")]).await.unwrap();
-    store.scope("two", "Echo").learn(&Caller::event(), "gold needs an iron pickaxe").await.unwrap();
-    store.import(vec![fact("gold is yellow")]).await;
+    store.scope("two", "Echo").learn(&Caller::console(), "gold needs an iron pickaxe").await.unwrap();
+    store.import(vec![Record { public: true, ..fact("gold is yellow") }]).await;
     let seen = async |viewer: Caller| {
         let mut rows: Vec<_> =
             scope.recall(&viewer, "gold", 10).await.unwrap().into_iter().map(|row| row.text).collect();
@@ -76,7 +111,7 @@ async fn whispers_and_other_worlds_stay_hidden() {
         rows
     };
     let everything = ["Alex: nice weather", "Steve: the gold is under my bed", "gold is yellow"];
-    assert_eq!(seen(Caller::player("STEVE", Role::Guest)).await, everything);
+    assert_eq!(seen(Caller::player("STEVE", Role::Guest).on(Channel::Whisper)).await, everything);
     assert_eq!(seen(Caller::console()).await, everything);
     assert_eq!(seen(Caller::player("Alex", Role::Friend)).await, ["gold is yellow"]);
     assert_eq!(seen(Caller::event()).await, ["gold is yellow"]);
@@ -100,7 +135,10 @@ async fn lists_searches_and_counts_obey_the_same_filters() {
     assert_eq!(texts(store.ask::<Page>(list(filter.clone())).await.records), ["note 5", "note 3"]);
     assert_eq!(store.find_by("note", Ranking::Hybrid, filter.clone()).await, ["note 5", "note 3"]);
     assert_eq!(store.ask::<Stats>(Request::Stats { filter: filter.clone() }).await.total, 2);
-    assert_eq!(store.ask::<ExportPage>(Request::Export { filter, cursor: None }).await.records.len(), 2);
+    assert_eq!(
+        store.ask::<ExportPage>(Request::Export { filter, cursor: None, vectors: false }).await.records.len(),
+        2
+    );
     assert_eq!(store.ask::<Page>(list(Filter { until: since, ..Filter::default() })).await.total, 3);
 
     let stats = store.stats().await;

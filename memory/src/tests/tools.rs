@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use echo_tools::{
-    BlockInfo, BlockPos, Call, Caller, Catalog, EntityInfo, ErrorKind, Places, Registry, Role, Snapshot, Surface,
-    ToolError, World,
+    BlockInfo, BlockPos, Call, Caller, Catalog, Channel, EntityInfo, ErrorKind, Places, Registry, Role, Snapshot,
+    Surface, ToolError, World,
 };
 use serde_json::{Value, json};
 
@@ -37,13 +37,17 @@ impl World for Standing {
 }
 
 fn registry(store: &Store, position: Option<Position>) -> Registry {
+    registry_of(&store.scope("w", "Echo"), position)
+}
+
+pub(super) fn registry_of(scope: &crate::Scope, position: Option<Position>) -> Registry {
     let registry = Registry::new();
-    registry.add(store.scope("w", "Echo").tools(Arc::new(Standing(position))));
+    registry.add(scope.tools(Arc::new(Standing(position))));
     registry
 }
 
 fn friend(name: &str) -> Call {
-    Call::new(Caller::player(name, Role::Friend), Surface::Model)
+    Call::new(Caller::player(name, Role::Friend).on(Channel::AloudAmongFriends), Surface::Model)
 }
 
 fn owner() -> Call {
@@ -87,7 +91,8 @@ async fn a_private_fact_does_not_exist_for_others() {
     assert_eq!(tools.call("recall", json!({ "query": "gold" }), friend("Alex")).await.unwrap()["memories"], json!([]));
     assert_eq!(kind(tools.call("forget", json!({ "id": secret["id"] }), friend("Alex")).await), ErrorKind::Invalid);
     let correction = json!({ "text": "gold in my attic", "replaces": secret["id"] });
-    assert_eq!(tools.call("remember", correction, friend("Steve")).await.unwrap()["private"], true);
+    let whisper = Call::new(Caller::player("Steve", Role::Friend).on(Channel::Whisper), Surface::Model);
+    assert_eq!(tools.call("remember", correction, whisper).await.unwrap()["private"], true);
 }
 
 #[tokio::test]

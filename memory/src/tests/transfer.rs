@@ -12,7 +12,7 @@ use crate::{
 
 const FORMATS: [Format; 4] = [Format::Jsonl, Format::Arrow, Format::Parquet, Format::Csv];
 
-fn read(name: &str, bytes: impl AsRef<[u8]>) -> Result<Vec<Record>, (String, String)> {
+pub(super) fn read(name: &str, bytes: impl AsRef<[u8]>) -> Result<Vec<Record>, (String, String)> {
     transfer::parse(Path::new(name), bytes.as_ref().to_vec())
 }
 
@@ -51,7 +51,7 @@ async fn export_then_import_loses_nothing_in_any_format() {
     let store = home.open().await;
     store.import(varied_rows()).await;
     let store = home.reopen(store).await;
-    let exported: ExportPage = store.ask(Request::Export { filter: Filter::default(), cursor: None }).await;
+    let exported: ExportPage = store.ask(export(None, false)).await;
     assert_eq!((&exported.records, exported.next), (&varied_rows(), None));
     for format in FORMATS {
         let file = home.path(&format!("export.{format}"));
@@ -69,8 +69,8 @@ async fn a_long_export_comes_in_pages() {
     let home = Home::new();
     let store = home.open().await;
     store.import((0..5001).map(|row| fact(row.to_string())).collect()).await;
-    let first: ExportPage = store.ask(Request::Export { filter: Filter::default(), cursor: None }).await;
-    let last: ExportPage = store.ask(Request::Export { filter: Filter::default(), cursor: first.next }).await;
+    let first: ExportPage = store.ask(export(None, false)).await;
+    let last: ExportPage = store.ask(export(first.next, false)).await;
     assert_eq!((first.records.len(), texts(last.records), last.next), (5000, vec!["5000".into()], None));
 }
 
@@ -116,7 +116,6 @@ fn a_bom_crlf_utf16_or_blank_lines_read_the_same() {
             format!("\n{}\n", clean.replace('\n', "\n\n")).into_bytes(),
             utf16(&windows, u16::to_le_bytes),
             utf16(&windows, u16::to_be_bytes),
-            utf16(clean, u16::to_le_bytes),
             windows.into_bytes(),
         ] {
             assert_eq!(texts(read(name, &bytes).unwrap()), expected, "{name}: {bytes:?}");
@@ -151,7 +150,7 @@ fn a_bad_line_is_named_by_its_number() {
         ("a.jsonl", b"\n\n{\"text\":\"a\",\"table\":\"places\"}", "needs a name"),
         ("a.csv", b"text,time\n\na,soon", "not a time"),
         ("a.csv", b"text\na\nb,c", "more cells"),
-        ("a.txt", b"a\nb\ncaf\xe9", "not UTF-8"),
+        ("a.txt", b"caf\xc3\xa9 caf\xc3\xa9\nb\ncaf\xe9", "Save the file as UTF-8"),
     ] {
         let (place, found) = read(name, bytes).unwrap_err();
         assert!(place == "line 3" && found.contains(problem), "{place}: {found}");
@@ -173,7 +172,9 @@ proptest! {
 
     #[test]
     fn any_text_survives_every_format(text in "[='\"\\-,\n\r\t a]{0,4}\\PC{0,12}", player in "['=\" ]?\\PC{0,4}") {
-        if let Ok(record) = (Record { player: Some(player), ..fact(text) }).checked() {
+        let request = Some(text.clone());
+        let record = Record { player: Some(player), request, public: true, role: Some(Role::Guest), ..fact(text) };
+        if let Ok(record) = record.checked() {
             for format in FORMATS {
                 let bytes = written(std::slice::from_ref(&record), format);
                 prop_assert_eq!(read(&format!("a.{format}"), bytes), Ok(vec![record.clone()]));

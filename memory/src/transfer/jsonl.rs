@@ -1,29 +1,24 @@
-//! JSON Lines: one record a line.
+//! JSON: one record a line, an array of them, or objects over several lines.
 
-use std::io::{self, Write};
+use std::{
+    fmt,
+    io::{self, Write},
+};
 
-use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde::{Deserializer, de::MapAccess};
+use serde_json::value::RawValue;
 
-use super::{Problem, on_line, parse_time};
-use crate::{Kind, Record, Table, record::first_chars};
+use super::{
+    Problem,
+    fields::{self, Conventions, Fields, Visitor, plain_name},
+    on_line,
+    text::line_at,
+};
+use crate::Record;
 
-const FIELDS: [&str; 14] = [
-    "id",
-    "table",
-    "text",
-    "time",
-    "world",
-    "player",
-    "private",
-    "importance",
-    "position",
-    "present",
-    "kind",
-    "source",
-    "superseded_by",
-    "data",
-];
+/// Above the largest text and data together, with their escapes.
+const MAX_ROW_BYTES: usize = 16 << 20;
+const FORM: &str = "Write each row as {\"text\": \"…\"}";
 
 pub(super) fn write(records: &[Record], output: &mut impl Write) -> io::Result<()> {
     for record in records {
@@ -33,55 +28,64 @@ pub(super) fn write(records: &[Record], output: &mut impl Write) -> io::Result<(
     Ok(())
 }
 
-/// Also reads one JSON array, which is what `memory list --json` prints.
 pub(super) fn read(text: &str) -> Result<Vec<Record>, Problem> {
-    if let Ok(items) = serde_json::from_str::<Vec<Value>>(text) {
-        let item = |(at, item)| to_record(item).map_err(|problem| (format!("item {}", at + 1), problem));
-        return items.into_iter().enumerate().map(item).collect();
-    }
-    let lines = text.lines().map(|line| line.trim_start_matches('\u{feff}').trim()).enumerate();
-    let record = |(at, line): (usize, &str)| {
-        let value = serde_json::from_str(line).map_err(|error| {
-            format!("This is not JSON, from column {}. Write each line as {{\"text\": \"…\"}}", error.column())
-        });
-        value.and_then(to_record).map_err(|problem| on_line(at + 1, problem))
-    };
-    lines.filter(|(_, line)| !line.is_empty()).map(record).collect()
+    // Files that were joined end to end keep their byte order marks.
+    let rejoined = text.contains("\n\u{feff}").then(|| text.replace("\n\u{feff}", "\n"));
+    let text = rejoined.as_deref().unwrap_or(text);
+    fields::read(Conventions::default(), |visitor| visit_rows(text, visitor))
 }
 
-/// Fields that a record does not have are kept in its `data`.
-pub(super) fn to_record(value: Value) -> Result<Record, String> {
-    let no_text = || "There is no \"text\". Give each row one, as a string".to_owned();
-    let Value::Object(given) = value else { return Err(no_text()) };
-    if !given.get("text").is_some_and(Value::is_string) {
-        return Err(no_text());
+fn visit_rows(text: &str, visitor: Visitor) -> Result<(), Problem> {
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<&RawValue>();
+    while let Some(value) = values.next() {
+        let value = value.map_err(|error| syntax_error(text, values.byte_offset(), &error))?;
+        let is_whole_file = value.get().len() == text.trim().len();
+        let list = if is_whole_file { list_within(value) } else { None };
+        let rows: Vec<&RawValue> = serde_json::from_str(list.unwrap_or(value).get()).unwrap_or_else(|_| vec![value]);
+        for row in rows {
+            let offset = row.get().as_ptr().addr() - text.as_ptr().addr();
+            to_fields(row).and_then(&mut *visitor).map_err(|problem| on_line(line_at(text, offset), problem))?;
+        }
     }
-    let (mut fields, mut others) = (Map::new(), Map::new());
-    for (name, value) in given {
-        let value = match (name.as_str(), value) {
-            (_, Value::Null) => continue,
-            ("id", Value::Number(number)) => number.to_string().into(),
-            ("table", Value::String(table)) => json!(table.parse::<Table>()?),
-            ("time", Value::String(time)) => json!(parse_time(&time)?),
-            ("importance", value) if !value.is_number() => {
-                return Err(format!(
-                    "The importance is {}. Give a number from 0 to 1",
-                    first_chars(&value.to_string(), 80)
-                ));
-            }
-            (_, value) => value,
-        };
-        let is_ours = match name.as_str() {
-            "kind" => Kind::deserialize(&value).is_ok(),
-            "data" => value.is_object(),
-            name => FIELDS.contains(&name),
-        };
-        if is_ours { &mut fields } else { &mut others }.insert(name, value);
+    Ok(())
+}
+
+fn syntax_error(text: &str, start: usize, error: &serde_json::Error) -> Problem {
+    let rest = text[start..].trim_start();
+    let first = rest.lines().next().unwrap_or_default();
+    // A row on one line that is cut short is noticed only on the next.
+    match first.starts_with("{\"") {
+        true => on_line(line_at(text, text.len() - rest.len()), format!("This is not JSON. {FORM}")),
+        false => on_line(error.line(), format!("This is not JSON, from column {}. {FORM}", error.column())),
     }
-    let mut record: Record = serde_path_to_error::deserialize(Value::Object(fields))
-        .map_err(|error| format!("\"{}\" is wrong: {}", error.path(), error.inner()))?;
-    if !others.is_empty() {
-        record.data.get_or_insert_default().extend(others);
+}
+
+/// The list in a wrapper such as `{"records": […]}`.
+fn list_within(value: &RawValue) -> Option<&RawValue> {
+    let fields: std::collections::HashMap<String, &RawValue> = serde_json::from_str(value.get()).ok()?;
+    let mut lists = fields.values().filter(|field| field.get().starts_with('['));
+    let is_row = fields.keys().any(|name| plain_name(name) == "text");
+    lists.next().filter(|_| !is_row && lists.next().is_none()).copied()
+}
+
+fn to_fields(row: &RawValue) -> Result<Fields, String> {
+    if row.get().len() > MAX_ROW_BYTES {
+        return Err(format!("The row is larger than {} MiB. Split it", MAX_ROW_BYTES >> 20));
     }
-    record.checked()
+    row.deserialize_map(EveryField).map_err(|_| format!("This is not a row. {FORM}"))
+}
+
+/// Keeps a name that is given twice, where a map would keep only the last.
+struct EveryField;
+
+impl<'de> serde::de::Visitor<'de> for EveryField {
+    type Value = Fields;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Fields, A::Error> {
+        std::iter::from_fn(|| map.next_entry().transpose()).collect()
+    }
 }

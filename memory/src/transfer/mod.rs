@@ -1,10 +1,19 @@
 //! Records to and from files and wikis. Nothing here needs a store, and what is written here is not sealed.
 
 mod csv;
+mod fields;
 mod jsonl;
+mod lance;
+mod markdown;
+mod markup;
+mod numbers;
 mod passages;
+mod sql;
 mod tables;
+mod text;
+pub(crate) mod times;
 mod wiki;
+mod wikitext;
 
 use std::{
     fmt,
@@ -14,12 +23,17 @@ use std::{
     str::FromStr,
 };
 
-use chrono::{DateTime, NaiveDate, NaiveDateTime, TimeDelta, Utc};
+pub use lance::write_lancedb;
+pub use numbers::parse_yes_or_no;
+pub use sql::{Answer, query};
+pub use text::decode_text;
+pub use times::parse_time;
 pub use wiki::{DEFAULT_WIKI, fetch_wiki};
 
-use crate::{Error, Record, Result, changes::quoted, seal::write_atomically};
+use crate::{Error, Record, Result, changes::quoted, seal::disk};
 
 const MAX_FILE_BYTES: u64 = 512 << 20;
+pub(crate) const MAX_ROWS: usize = 1_000_000;
 
 /// Where in a file something is wrong, such as "line 3", and what.
 type Problem = (String, String);
@@ -72,18 +86,29 @@ impl FromStr for Format {
 
 /// Reads any [`Format`], Markdown or plain text. A fault anywhere fails the whole file, and names its line.
 pub fn read_file(path: &Path) -> Result<Vec<Record>> {
-    let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
-    read.map_err(|error| Error::io("read", path, &error))?;
-    parse(path, bytes).map_err(|(place, problem)| {
+    let refuse = |(place, problem): Problem| {
         let place = if place.is_empty() { place } else { format!(", {place}") };
         Error::Invalid(format!("{}{place}: {problem}. Nothing was imported.", path.display()))
-    })
+    };
+    let too_large =
+        || refuse((String::new(), format!("The file is larger than {} MiB. Split it", MAX_FILE_BYTES >> 20)));
+    let file = File::open(path).map_err(|error| Error::io("read", path, &error))?;
+    let stated_size = file.metadata().map_or(0, |file| file.len());
+    if stated_size > MAX_FILE_BYTES {
+        return Err(too_large());
+    }
+    // A pipe states no size.
+    let mut bytes = Vec::with_capacity(stated_size as usize);
+    file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(|error| Error::io("read", path, &error))?;
+    if bytes.len() as u64 > MAX_FILE_BYTES {
+        return Err(too_large());
+    }
+    parse(path, bytes).map_err(refuse)
 }
 
 pub(crate) fn parse(path: &Path, bytes: Vec<u8>) -> Result<Vec<Record>, Problem> {
-    if bytes.len() as u64 > MAX_FILE_BYTES {
-        return Err((String::new(), format!("The file is larger than {} MiB. Split it", MAX_FILE_BYTES >> 20)));
+    if bytes.starts_with(b"PK\x03\x04") {
+        return Err((String::new(), "This is a workbook, a document or an archive. Save it as CSV or as text".into()));
     }
     let format = Format::of_path(path);
     if format == Some(Format::Arrow) || bytes.starts_with(b"ARROW1\0\0") {
@@ -92,36 +117,22 @@ pub(crate) fn parse(path: &Path, bytes: Vec<u8>) -> Result<Vec<Record>, Problem>
     if format == Some(Format::Parquet) || (bytes.starts_with(b"PAR1") && bytes.ends_with(b"PAR1")) {
         return tables::read(bytes, Format::Parquet);
     }
-    let text = decode(&bytes)?;
+    let text = decode_text(&bytes).map_err(|(line, problem)| on_line(line, problem))?;
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     match (format, extension.as_str()) {
         (Some(Format::Csv), _) | (_, "tsv") => csv::read(&text),
         (Some(_), _) => jsonl::read(&text),
-        (_, "md" | "markdown") => Ok(passages::of_markdown(&text, &name)),
+        (_, "md" | "markdown") => markdown::read(&text, &name),
         _ if text.trim_start().starts_with("{\"") || (extension != "txt" && text.trim_start().starts_with('{')) => {
             jsonl::read(&text)
         }
-        _ => Ok(passages::of_plain_text(&text, &name)),
+        _ => passages::of_plain_text(&text, &name),
     }
 }
 
-/// UTF-8 or UTF-16, with or without a BOM, and with any line ending.
-fn decode(bytes: &[u8]) -> Result<String, Problem> {
-    let zeros = |offset: usize| bytes.iter().skip(offset).step_by(2).filter(|byte| **byte == 0).count();
-    let guess = match (zeros(0), zeros(1)) {
-        (even, odd) if odd > even && odd * 8 > bytes.len() => encoding_rs::UTF_16LE,
-        (even, odd) if even > odd && even * 8 > bytes.len() => encoding_rs::UTF_16BE,
-        _ => encoding_rs::UTF_8,
-    };
-    let (text, _, is_malformed) = guess.decode(bytes);
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    match text.find(|c| c == '\0' || (is_malformed && c == char::REPLACEMENT_CHARACTER)) {
-        Some(at) => {
-            Err(on_line(text[..at].matches('\n').count() + 1, "This is not UTF-8 or UTF-16 text. Save it as UTF-8"))
-        }
-        None => Ok(text),
-    }
+pub(crate) fn too_many_rows() -> String {
+    format!("One import takes at most {MAX_ROWS} rows. Split the file")
 }
 
 fn on_line(line: usize, problem: impl Into<String>) -> Problem {
@@ -145,26 +156,8 @@ pub fn write_file(records: &[Record], format: Format, path: &Path) -> Result<()>
     if path.metadata().is_ok_and(|existing| !existing.is_file()) {
         return File::create(path).and_then(|file| write(records, format, file)).map_err(failed);
     }
-    let mut bytes = Vec::new();
-    write(records, format, &mut bytes).map_err(failed)?;
-    write_atomically(&path.canonicalize().unwrap_or_else(|_| path.to_owned()), &bytes)
-}
-
-/// Reads `2026-12-31T18:00:00Z`, a date or a time without a zone (as UTC), or an age such as `2d` or `90 min ago`.
-pub fn parse_time(text: &str) -> Result<DateTime<Utc>, String> {
-    let text = text.trim();
-    let without_zone = || {
-        ["%FT%T%.f", "%F %T%.f", "%FT%R", "%F %R"]
-            .iter()
-            .find_map(|form| NaiveDateTime::parse_from_str(text, form).ok())
-    };
-    let date = || text.parse::<NaiveDate>().ok().map(NaiveDateTime::from);
-    let age = || {
-        let age = humantime::parse_duration(text.trim_end_matches("ago").trim()).ok()?;
-        Utc::now().checked_sub_signed(TimeDelta::from_std(age).ok()?)
-    };
-    let time = text.parse().ok().or_else(|| Some(without_zone().or_else(date)?.and_utc())).or_else(age);
-    time.ok_or_else(|| {
-        format!("{} is not a time. Write 2026-12-31, 2026-12-31T18:00:00Z, or an age such as 2d", quoted(text))
-    })
+    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let mut staged = disk::stage(&path).map_err(failed)?;
+    write(records, format, staged.as_file_mut()).map_err(failed)?;
+    disk::publish(staged, &path).map_err(failed)
 }

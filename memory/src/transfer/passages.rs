@@ -1,8 +1,6 @@
 //! Splits prose into passages short enough to embed whole.
 
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
-use unicode_segmentation::UnicodeSegmentation;
-
+use super::{MAX_ROWS, Problem, too_many_rows};
 use crate::{Kind, Record, Table, record::first_chars};
 
 const MAX_BYTES: usize = 800;
@@ -24,27 +22,31 @@ impl<'a> Passages<'a> {
     }
 
     pub(super) fn heading(&mut self, level: usize, title: &str) {
+        self.end_sections(level);
+        let title = title.trim();
+        let short = first_chars(title, MAX_HEADING_CHARS);
+        self.headings.push((level, short.to_owned()));
+        if short.len() < title.len() {
+            self.block(title);
+        }
+    }
+
+    /// Ends the sections of this level and below.
+    pub(super) fn end_sections(&mut self, level: usize) {
         self.close();
         self.headings.retain(|(outer, _)| *outer < level);
-        self.headings.push((level, first_chars(title.trim(), MAX_HEADING_CHARS).to_owned()));
     }
 
     /// A block stays whole if it can, and is otherwise split between sentences, then between words.
     pub(super) fn block(&mut self, text: &str) {
         let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-        if text.len() <= MAX_BYTES {
-            self.push(&text);
-        } else {
-            for mut sentence in text.split_sentence_bounds() {
-                while sentence.len() > MAX_BYTES {
-                    let fits = &sentence[..sentence.floor_char_boundary(MAX_BYTES)];
-                    let (start, rest) = sentence.split_at(fits.rfind(' ').map_or(fits.len(), |space| space + 1));
-                    self.push(start);
-                    sentence = rest;
-                }
-                self.push(sentence);
-            }
+        let mut rest = text.as_str();
+        while rest.len() > MAX_BYTES {
+            let (start, after) = rest.split_at(best_cut(&rest[..rest.floor_char_boundary(MAX_BYTES)]));
+            self.push(start);
+            rest = after;
         }
+        self.push(rest);
         if !text.is_empty() {
             self.open.push('\n');
         }
@@ -64,44 +66,34 @@ impl<'a> Passages<'a> {
         }
         let headings: Vec<_> = self.headings.iter().map(|(_, title)| title.as_str()).collect();
         let text = if headings.is_empty() { body } else { format!("{}: {body}", headings.join(" > ")) };
-        let (source, kind) = (Some(first_chars(self.source, 250).to_owned()), Some(Kind::Passage));
-        self.records
-            .extend(Record { source, kind, importance: IMPORTANCE, ..Record::new(Table::Facts, text) }.checked());
+        let passage = Record {
+            source: Some(first_chars(self.source, 250).to_owned()),
+            kind: Some(Kind::Passage),
+            public: true,
+            importance: IMPORTANCE,
+            ..Record::new(Table::Facts, text)
+        };
+        // One past the limit is enough to refuse the file.
+        if self.records.len() <= MAX_ROWS {
+            self.records.extend(passage.checked());
+        }
     }
 
-    pub(super) fn finish(mut self) -> Vec<Record> {
+    pub(super) fn finish(mut self) -> Result<Vec<Record>, Problem> {
         self.close();
-        self.records
+        if self.records.len() > MAX_ROWS { Err((String::new(), too_many_rows())) } else { Ok(self.records) }
     }
 }
 
-pub(super) fn of_markdown(markdown: &str, source: &str) -> Vec<Record> {
-    let (mut passages, mut text) = (Passages::new(source), String::new());
-    for event in Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS) {
-        match event {
-            Event::Text(words) | Event::Code(words) => text.push_str(&words),
-            Event::Html(html) => text.push_str(&super::wiki::without_tags(&html)),
-            Event::SoftBreak | Event::HardBreak | Event::InlineHtml(_) => text.push(' '),
-            Event::Start(Tag::TableCell) if !text.is_empty() => text.push_str(" | "),
-            Event::End(TagEnd::MetadataBlock(_)) => text.clear(),
-            Event::End(TagEnd::Heading(level)) => passages.heading(level as usize, &std::mem::take(&mut text)),
-            Event::Start(Tag::List(_) | Tag::Heading { .. })
-            | Event::End(
-                TagEnd::Paragraph
-                | TagEnd::Item
-                | TagEnd::CodeBlock
-                | TagEnd::HtmlBlock
-                | TagEnd::TableHead
-                | TagEnd::TableRow,
-            ) => passages.block(&std::mem::take(&mut text)),
-            _ => {}
-        }
-    }
-    passages.finish()
+/// After the last sentence, or else after the last word.
+fn best_cut(text: &str) -> usize {
+    let after_last = |mark: &str| text.rfind(mark).map(|at| at + mark.len());
+    let sentence_end = [". ", "! ", "? ", "。", "！", "？"].into_iter().filter_map(after_last).max();
+    sentence_end.or_else(|| after_last(" ")).unwrap_or(text.len())
 }
 
 /// A line is a passage, unless it was wrapped in mid-sentence. Blank lines make no difference.
-pub(super) fn of_plain_text(text: &str, source: &str) -> Vec<Record> {
+pub(super) fn of_plain_text(text: &str, source: &str) -> Result<Vec<Record>, Problem> {
     const WRAPPED_FROM_BYTES: usize = 60;
     let (mut passages, mut open) = (Passages::new(source), String::new());
     let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty()).peekable();

@@ -2,17 +2,24 @@
 
 use std::io::{Cursor, Write};
 
-use arrow::{array::RecordBatch, ipc};
+use arrow::{array::RecordBatch, error::ArrowError, ipc, json::LineDelimitedWriter};
+use bytes::Bytes;
 use parquet::{
     arrow::{ArrowWriter, arrow_reader::ParquetRecordBatchReaderBuilder},
     basic::Compression,
     file::properties::WriterProperties,
 };
 
-use super::{Format, Problem};
-use crate::{Record, columns, http::Failure};
+use super::{
+    Format, MAX_FILE_BYTES, MAX_ROWS, Problem,
+    fields::{self, Conventions, Visitor},
+    too_many_rows,
+};
+use crate::{Record, changes::printable, columns, http::Failure};
 
 const BATCH_ROWS: usize = 8192;
+/// Few, since a small file can hold very long values.
+const ROWS_READ_AT_ONCE: usize = 128;
 
 pub(super) fn write(records: &[Record], format: Format, output: impl Write + Send) -> Result<(), Failure> {
     let batch = |records: &[Record]| {
@@ -32,25 +39,64 @@ pub(super) fn write(records: &[Record], format: Format, output: impl Write + Sen
     Ok(())
 }
 
+type Batches = Box<dyn Iterator<Item = Result<RecordBatch, ArrowError>>>;
+
 pub(super) fn read(bytes: Vec<u8>, format: Format) -> Result<Vec<Record>, Problem> {
+    let bytes = Bytes::from(bytes);
+    let read = || fields::read(Conventions::default(), |visitor| visit_rows(bytes.clone(), format, visitor));
     // Both libraries panic on some damaged files.
-    let batches = std::panic::catch_unwind(|| batches(bytes, format)).unwrap_or_else(|_| Err("it is damaged".into()));
-    let batches = batches.map_err(|error| (String::new(), format!("This is not a readable {format} file: {error}")))?;
-    let mut records = Vec::new();
-    for batch in &batches {
-        let first = records.len() + 1;
-        let in_row = |(at, problem)| (format!("row {}", first + at), problem);
-        for (at, record) in columns::from_batch(batch).map_err(in_row)?.into_iter().enumerate() {
-            records.push(record.checked().map_err(|problem| in_row((at, problem)))?);
-        }
-    }
-    Ok(records)
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(read))
+        .unwrap_or_else(|_| Err(unreadable(format, "it is damaged")))
 }
 
-fn batches(bytes: Vec<u8>, format: Format) -> Result<Vec<RecordBatch>, Failure> {
-    let batches: Result<_, _> = match format {
-        Format::Arrow => ipc::reader::FileReader::try_new(Cursor::new(bytes), None)?.collect(),
-        _ => ParquetRecordBatchReaderBuilder::try_new(bytes::Bytes::from(bytes))?.build()?.collect(),
-    };
-    Ok(batches?)
+fn unreadable(format: Format, cause: impl ToString) -> Problem {
+    (String::new(), format!("This is not a readable {format} file: {}", printable(&cause.to_string())))
+}
+
+fn visit_rows(bytes: Bytes, format: Format, visitor: Visitor) -> Result<(), Problem> {
+    let mut number = 0;
+    let mut unpacked_bytes = 0;
+    for batch in batches(bytes, format).map_err(|error| unreadable(format, error))? {
+        let batch = batch.map_err(|error| unreadable(format, error))?;
+        for start in (0..batch.num_rows()).step_by(ROWS_READ_AT_ONCE) {
+            let part = batch.slice(start, ROWS_READ_AT_ONCE.min(batch.num_rows() - start));
+            let lines = to_json_lines(part).map_err(|error| unreadable(format, error))?;
+            unpacked_bytes += lines.len() as u64;
+            if unpacked_bytes > MAX_FILE_BYTES {
+                let problem = format!("The rows unpack to more than {} MiB. Split the file", MAX_FILE_BYTES >> 20);
+                return Err((String::new(), problem));
+            }
+            for row in serde_json::Deserializer::from_slice(&lines).into_iter::<serde_json::Map<_, _>>() {
+                number += 1;
+                let row = row.map_err(|error| unreadable(format, error))?;
+                if !row.is_empty() {
+                    visitor(row.into_iter().collect()).map_err(|problem| (format!("row {number}"), problem))?;
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+/// As JSON, the values are read by the same rules as in any other file.
+fn to_json_lines(mut batch: RecordBatch) -> Result<Vec<u8>, ArrowError> {
+    // Vectors are computed again.
+    if let Ok(at) = batch.schema().index_of("vector") {
+        batch.remove_column(at);
+    }
+    let mut writer = LineDelimitedWriter::new(Vec::new());
+    writer.write(&batch)?;
+    writer.finish()?;
+    Ok(writer.into_inner())
+}
+
+fn batches(bytes: Bytes, format: Format) -> Result<Batches, Failure> {
+    if format == Format::Arrow {
+        return Ok(Box::new(ipc::reader::FileReader::try_new(Cursor::new(bytes), None)?));
+    }
+    let reader = ParquetRecordBatchReaderBuilder::try_new(bytes)?;
+    if reader.metadata().file_metadata().num_rows() > MAX_ROWS as i64 {
+        return Err(too_many_rows().into());
+    }
+    Ok(Box::new(reader.with_batch_size(ROWS_READ_AT_ONCE).build()?))
 }

@@ -5,10 +5,15 @@ use std::time::Duration;
 use serde_json::Value;
 use url::Url;
 
-use super::passages::Passages;
+use super::{
+    passages::Passages,
+    wikitext::{self, Line},
+};
 use crate::{Error, Record, Result, changes::quoted, error::with_causes, http};
 
 pub const DEFAULT_WIKI: &str = "https://minecraft.wiki/api.php";
+/// Twice what MediaWiki allows by default.
+const MAX_PAGE_BYTES: usize = 4 << 20;
 
 /// Long, and of no use in play.
 const SKIPPED_SECTIONS: [&str; 10] = [
@@ -56,7 +61,7 @@ pub async fn fetch_wiki(api: &str, pages: &[String]) -> Result<Vec<Record>> {
         if let Some(refusal) = reply["error"]["info"].as_str() {
             return Err(failed(format!("it answered {}", quoted(refusal))));
         }
-        let passages = of_page(&reply["query"]["pages"][0], host);
+        let passages = of_page(&reply["query"]["pages"][0], host).map_err(failed)?;
         if passages.is_empty() {
             let title = quoted(title);
             return Err(Error::Invalid(format!(
@@ -68,67 +73,33 @@ pub async fn fetch_wiki(api: &str, pages: &[String]) -> Result<Vec<Record>> {
     Ok(records)
 }
 
-/// Plain text comes from the TextExtracts extension. Without it, the markup is stripped here.
-fn of_page(page: &Value, host: &str) -> Vec<Record> {
+/// The TextExtracts extension words the prose best, but leaves out recipes and tables, which come from the markup.
+fn of_page(page: &Value, host: &str) -> Result<Vec<Record>, String> {
     let title = page["title"].as_str().unwrap_or_default();
     let source = page["fullurl"].as_str().map_or_else(|| format!("{host}: {title}"), str::to_owned);
-    let text = match page["extract"].as_str().filter(|extract| !extract.trim().is_empty()) {
-        Some(extract) => extract.to_owned(),
-        None => without_markup(page["revisions"][0]["slots"]["main"]["content"].as_str().unwrap_or_default()),
-    };
-    let (mut passages, mut skipped_level) = (Passages::new(&source), None);
-    passages.heading(0, title);
-    for line in text.lines().map(str::trim) {
-        let level = line.bytes().take_while(|byte| *byte == b'=').count();
-        if level >= 2 && line.ends_with("==") {
-            let heading = line.trim_matches('=').trim();
-            let is_skipped = SKIPPED_SECTIONS.contains(&heading.to_lowercase().as_str());
-            skipped_level = skipped_level.filter(|outer| level > *outer).or(is_skipped.then_some(level));
-            passages.heading(level, heading);
-        } else if skipped_level.is_none() {
-            passages.block(line.trim_start_matches(['*', '#', ':', ';']));
+    let extract = page["extract"].as_str().unwrap_or_default().trim();
+    let markup = page["revisions"][0]["slots"]["main"]["content"].as_str().unwrap_or_default();
+    if extract.len().max(markup.len()) > MAX_PAGE_BYTES {
+        return Err(format!("the page {} is larger than {} MiB", quoted(title), MAX_PAGE_BYTES >> 20));
+    }
+    let mut from_markup = wikitext::read(markup);
+    from_markup.retain(|line| extract.is_empty() || !matches!(line, Line::Prose(_)));
+
+    let mut passages = Passages::new(&source);
+    for lines in [extract.lines().map(Line::of_text).collect(), from_markup] {
+        let mut skipped_level = None;
+        passages.heading(0, title);
+        for line in lines {
+            match line {
+                Line::Heading(level, heading) => {
+                    let is_skipped = SKIPPED_SECTIONS.contains(&heading.to_lowercase().as_str());
+                    skipped_level = skipped_level.filter(|outer| level > *outer).or(is_skipped.then_some(level));
+                    passages.heading(level, &heading);
+                }
+                Line::Prose(text) | Line::Data(text) if skipped_level.is_none() => passages.block(&text),
+                _ => {}
+            }
         }
     }
-    passages.finish()
-}
-
-fn without_markup(wikitext: &str) -> String {
-    let text = replace_nested(wikitext, "<!--", "-->", |_| "");
-    let text = replace_nested(&text, "{{", "}}", |_| "");
-    let text = replace_nested(&text, "{|", "|}", |_| "");
-    // A link shows its label. Files and categories have a namespace, and show nothing.
-    let text = replace_nested(&text, "[[", "]]", |link| {
-        if link.split('|').next().is_some_and(|target| target.contains(':')) {
-            ""
-        } else {
-            link.rsplit('|').next().unwrap_or(link)
-        }
-    });
-    without_tags(&text).replace("'''", "").replace("''", "").replace("&nbsp;", " ")
-}
-
-pub(super) fn without_tags(html: &str) -> String {
-    replace_nested(html, "<", ">", |_| " ")
-}
-
-/// Replaces each outermost `open … close` by a part of what it holds. An unclosed one stays as text.
-fn replace_nested(text: &str, open: &str, close: &str, shown: fn(&str) -> &str) -> String {
-    let (mut output, mut starts, mut rest) = (String::new(), Vec::new(), text);
-    while let Some(c) = rest.chars().next() {
-        if rest.starts_with(open) {
-            starts.push(output.len());
-            output.push_str(open);
-            rest = &rest[open.len()..];
-        } else if rest.starts_with(close)
-            && let Some(start) = starts.pop()
-        {
-            let inside = output.split_off(start);
-            output.push_str(shown(&inside[open.len()..]));
-            rest = &rest[close.len()..];
-        } else {
-            output.push(c);
-            rest = &rest[c.len_utf8()..];
-        }
-    }
-    output
+    passages.finish().map_err(|(_, problem)| problem)
 }

@@ -57,7 +57,7 @@ const NATURAL = [
   ['(deepslate_)?redstone_ore', { search: 240, depth: -58 }],
   ['(deepslate_)?diamond_ore', { search: 400, depth: -58 }],
   ['cactus|bamboo|melon|red_sand|snow|snow_block|mud|moss_block|kelp|kelp_plant|lily_pad', { search: 400 }],
-  ['allium|blue_orchid|.*_tulip|lily_of_the_valley|sunflower|lilac|rose_bush|peony', { search: 400 }],
+  ['allium|blue_orchid|(red|orange|white|pink)_tulip|lily_of_the_valley|sunflower|lilac|rose_bush|peony', { search: 400 }],
   ['netherrack', { search: 5, dimension: 'the_nether' }],
   ['nether_(quartz|gold)_ore', { search: 40, dimension: 'the_nether' }],
   ['(crimson|warped)_(stem|fungus|nylium)|soul_sand|soul_soil', { search: 120, dimension: 'the_nether' }],
@@ -68,6 +68,8 @@ const NATURAL = [
   ['coarse_dirt|rooted_dirt|podzol|mycelium|red_sandstone|terracotta|smooth_basalt|pale_moss_block', {}],
   ['fern|tall_grass|large_fern|dead_bush|cobweb|sea_pickle|pink_petals|wildflowers|leaf_litter|cactus_flower', {}],
   ['(flowering_)?azalea(_leaves)?|mangrove_roots|(red|brown)_mushroom_block|(open|closed)_eyeblossom', {}],
+  ['(white|orange|yellow|light_gray|brown|red)_terracotta|ice|packed_ice|blue_ice|muddy_mangrove_roots', {}],
+  ['bush|firefly_bush|(pale_)?moss_carpet|pale_hanging_moss|(short|tall)_dry_grass', {}],
   ['shroomlight|nether_wart_block|warped_wart_block|chorus_plant', {}]
 ]
 

@@ -1,59 +1,42 @@
 //! One bot, as the rest of the program sees it.
 
-use std::sync::{Arc, atomic::AtomicUsize};
+use std::sync::Arc;
 
-use azalea::{BlockPos, block::BlockState};
+use azalea::{BlockPos, block::BlockState, registry::Registry};
 use echo_tools::{BlockInfo, Catalog, EntityInfo, Event, ItemStack, Snapshot, Tool, ToolError, World};
-use parking_lot::{Mutex, RwLock, RwLockReadGuard};
+use parking_lot::{Mutex, RwLockReadGuard};
 use rustc_hash::FxHashSet;
 
 use crate::{
     BotSetup, ChatConfig,
-    act::{Controls, Scaffold},
+    body::Avatar,
     chat::{Chat, Queued},
     data,
+    driver::{self, Inbox, Orders},
     game::Team,
-    sense::{Session, blocks, cell_in, cell_out, point_out},
     tools,
+    world::{Session, Terrain, Traits, blocks, cell_in, cell_out, point_out},
 };
 
 #[derive(Clone)]
-pub struct Bot(pub(crate) Arc<Shared>);
+pub struct Bot(pub(crate) Arc<BotState>);
 
-pub(crate) struct Shared {
+pub(crate) struct BotState {
     pub(crate) setup: BotSetup,
     pub(crate) team: Arc<Team>,
-    /// Only the engine writes it.
-    pub(crate) session: RwLock<Session>,
-    pub(crate) controls: Mutex<Controls>,
+    pub(crate) avatar: Arc<Avatar>,
+    pub(crate) orders: Orders,
     pub(crate) chat: Mutex<Chat>,
-    /// Held by whatever is moving the body.
-    pub(crate) turn: Arc<tokio::sync::Mutex<()>>,
-    /// How many jobs wait for `turn`. An idle reflex gives way to them.
-    pub(crate) waiting: AtomicUsize,
-    pub(crate) route: Mutex<Vec<BlockPos>>,
-    /// Blocks that the bot placed, which it may break without asking.
-    pub(crate) placed: Mutex<FxHashSet<BlockPos>>,
-    /// Scaffolding that is still to be removed. It outlasts a build that is stopped.
-    pub(crate) scaffolds: Mutex<Vec<Scaffold>>,
 }
 
 impl Bot {
-    /// The team's config has been validated.
-    pub(crate) fn new(setup: BotSetup, team: Arc<Team>) -> Self {
-        let chat = Chat::new(team.config().chat.clone()).expect("the chat config is valid");
-        Self(Arc::new(Shared {
-            setup,
-            team,
-            session: RwLock::new(Session::offline("Still connecting. Try again in a moment.".into(), 0)),
-            controls: Mutex::default(),
-            chat: Mutex::new(chat),
-            turn: Arc::default(),
-            waiting: AtomicUsize::new(0),
-            route: Mutex::default(),
-            placed: Mutex::default(),
-            scaffolds: Mutex::default(),
-        }))
+    /// The team's config has been validated. The inbox is for the bot's driver.
+    pub(crate) fn new(setup: BotSetup, team: Arc<Team>) -> (Self, Inbox) {
+        let chat = Mutex::new(Chat::new(team.config().chat.clone()).expect("the chat config is valid"));
+        let name = setup.username.to_string();
+        let avatar = Arc::new(Avatar::new(name, setup.registry.clone(), setup.places.clone(), team.commons.clone()));
+        let (orders, inbox) = driver::channel(avatar.clone());
+        (Self(Arc::new(BotState { setup, team, avatar, orders, chat })), inbox)
     }
 
     pub fn name(&self) -> &str {
@@ -61,7 +44,7 @@ impl Bot {
     }
 
     pub fn is_online(&self) -> bool {
-        self.see().offline.is_none()
+        self.world().offline.is_none()
     }
 
     /// The game's tools, bound to this bot.
@@ -76,7 +59,7 @@ impl Bot {
 
     /// The blocks that the bot is about to walk through.
     pub fn current_path(&self) -> Vec<echo_tools::BlockPos> {
-        self.0.route.lock().iter().copied().map(cell_out).collect()
+        self.0.avatar.notes.lock().route.iter().copied().map(cell_out).collect()
     }
 
     pub(crate) fn speak(&self, text: &str, to: Option<&str>, may_command: bool) -> Result<Queued, ToolError> {
@@ -91,20 +74,31 @@ impl Bot {
         Ok(())
     }
 
-    pub(crate) fn see(&self) -> RwLockReadGuard<'_, Session> {
-        self.0.session.read_recursive()
+    pub(crate) fn world(&self) -> RwLockReadGuard<'_, Session> {
+        self.0.avatar.world()
     }
 
     pub(crate) fn online(&self) -> Result<RwLockReadGuard<'_, Session>, ToolError> {
-        let session = self.see();
-        match &session.offline {
-            Some(reason) => Err(ToolError::offline(format!("{} is not in the game. {reason}", self.name()))),
-            None => Ok(session),
-        }
+        self.0.avatar.online()
     }
 
     pub(crate) fn report(&self, event: Event) {
-        self.0.setup.registry.events().push(event);
+        self.0.avatar.report(event);
+    }
+
+    /// Which blocks a search may report. Playing fair, ore within the rock is not among them.
+    pub(crate) fn visibility(&self, terrain: &Terrain) -> impl Fn(BlockPos) -> bool + use<> {
+        let plays_fair = self.0.team.commons.plays_fair();
+        let terrain = terrain.clone();
+        move |cell| !plays_fair || !terrain.is(cell, Traits::ORE) || terrain.is_exposed(cell)
+    }
+
+    /// Some plugins repeat the password, and what the server says may reach a model or a log.
+    pub(crate) fn redact(&self, text: &str) -> String {
+        match self.0.setup.login_password.as_deref() {
+            Some(password) if !password.is_empty() => text.replace(password, "***"),
+            _ => text.into(),
+        }
     }
 }
 
@@ -135,7 +129,12 @@ impl World for Bot {
             game_mode: session.game_mode.name().into(),
             time_of_day: session.time_of_day(),
             inventory: stacks
-                .map(|(slot, stack)| ItemStack { id: stack.id, name: stack.name.into(), count: stack.count, slot })
+                .map(|(slot, stack)| ItemStack {
+                    id: stack.kind.to_u32(),
+                    name: stack.name.into(),
+                    count: stack.count,
+                    slot,
+                })
                 .collect(),
             selected_slot: session.inventory.selected,
             players: session.players.iter().map(|player| player.name.clone()).collect(),
@@ -163,6 +162,10 @@ impl World for Bot {
         let terrain = self.online()?.terrain.clone();
         let wanted: FxHashSet<u32> = state_ids.iter().copied().collect();
         let matches = |state: BlockState| wanted.contains(&state.into());
-        Ok(terrain.find(cell_in(centre)?, radius, limit, matches, |_| true).into_iter().map(cell_out).collect())
+        Ok(terrain
+            .find(cell_in(centre)?, radius, limit, matches, self.visibility(&terrain))
+            .into_iter()
+            .map(cell_out)
+            .collect())
     }
 }

@@ -11,9 +11,23 @@ pub struct GameConfig {
     pub view_distance: u8,
     /// How long the server may stay silent before the bot reconnects.
     pub watchdog_seconds: u64,
+    /// Whether the bot goes only for ore that is open to the air. Unset, it does on a server at a public address.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fair_play: Option<bool>,
+    pub walks: WalkConfig,
     pub reflexes: ReflexConfig,
     pub attack: AttackConfig,
     pub chat: ChatConfig,
+}
+
+/// What a walk may do to natural ground when it finds no plain route.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct WalkConfig {
+    /// Digs steps and tunnels.
+    pub dig: bool,
+    /// Places pillars and bridges.
+    pub build: bool,
 }
 
 /// What the bot does unasked, with no model.
@@ -24,9 +38,9 @@ pub struct ReflexConfig {
     pub eat: bool,
     /// Fights monsters that come close, and mobs that hit it.
     pub defend: bool,
-    /// Runs from creepers, and from any monster at low health.
+    /// Runs from creepers, hides from a shooter that it cannot reach, and at low health runs from any attacker.
     pub flee: bool,
-    /// Leaves lava, fire and deep water.
+    /// Leaves lava, fire and deep water, gets out when buried, and holds its place in a current.
     pub escape: bool,
     /// Wears the best armour that it carries.
     pub armour: bool,
@@ -53,10 +67,18 @@ impl Default for GameConfig {
         Self {
             view_distance: 6,
             watchdog_seconds: 30,
+            fair_play: None,
+            walks: WalkConfig::default(),
             reflexes: ReflexConfig::default(),
             attack: AttackConfig::default(),
             chat: ChatConfig::default(),
         }
+    }
+}
+
+impl Default for WalkConfig {
+    fn default() -> Self {
+        Self { dig: true, build: true }
     }
 }
 

@@ -2,17 +2,15 @@
 
 use std::{io, net::SocketAddr, sync::Arc, thread};
 
-use azalea::BlockPos;
 use echo_tools::{Places, Registry, State};
-use parking_lot::{Mutex, RwLock};
-use rustc_hash::FxHashMap;
+use parking_lot::RwLock;
 use tokio::{
     runtime,
     sync::{Notify, watch},
 };
 use tokio_util::sync::CancellationToken;
 
-use crate::{Bot, GameConfig, ServerAddress, Username, net};
+use crate::{Bot, GameConfig, ServerAddress, Username, body::Commons, net, records::Records};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Server {
@@ -51,27 +49,27 @@ pub struct Game {
 /// What the bots of one game share.
 pub(crate) struct Team {
     pub(crate) server: watch::Sender<Server>,
-    config: RwLock<Arc<GameConfig>>,
-    /// Actions run here, between the ticks.
-    pub(crate) runtime: runtime::Handle,
-    /// How many ticks have been played.
-    pub(crate) ticks: watch::Sender<u64>,
+    pub(crate) commons: Arc<Commons>,
     /// Wakes the engine, so that a line need not wait for the next tick.
     pub(crate) spoken: Notify,
-    /// The block that each bot is going for, by the bot's name.
-    pub(crate) claims: Mutex<FxHashMap<String, BlockPos>>,
     pub(crate) stopping: CancellationToken,
 }
 
 impl Team {
     pub(crate) fn config(&self) -> Arc<GameConfig> {
-        self.config.read().clone()
+        self.commons.config()
     }
 }
 
 impl Game {
     /// Returns at once. The bots join in the background, and report to their registries' events.
-    pub fn start(server: Server, config: GameConfig, bots: Vec<BotSetup>) -> io::Result<Self> {
+    /// `world_state` is where they keep their record of who placed which block in this world.
+    pub fn start(
+        server: Server,
+        config: GameConfig,
+        bots: Vec<BotSetup>,
+        world_state: Arc<dyn State>,
+    ) -> io::Result<Self> {
         let invalid = |problem: String| io::Error::new(io::ErrorKind::InvalidInput, problem);
         config.validate().map_err(invalid)?;
         for (index, bot) in bots.iter().enumerate() {
@@ -80,20 +78,19 @@ impl Game {
             }
         }
         let runtime = runtime::Builder::new_current_thread().enable_all().thread_name("game-search").build()?;
+        let commons = Arc::new(Commons { config: RwLock::new(Arc::new(config)), ..Commons::default() });
         let team = Arc::new(Team {
             server: watch::Sender::new(server),
-            config: RwLock::new(Arc::new(config)),
-            runtime: runtime.handle().clone(),
-            ticks: watch::Sender::new(0),
+            commons: commons.clone(),
             spoken: Notify::new(),
-            claims: Mutex::default(),
             stopping: CancellationToken::new(),
         });
-        let bots: Vec<_> = bots.into_iter().map(|setup| Bot::new(setup, team.clone())).collect();
+        let (bots, inboxes): (Vec<_>, Vec<_>) = bots.into_iter().map(|setup| Bot::new(setup, team.clone())).unzip();
+        let records = Records { state: world_state, commons };
         let stopped = CancellationToken::new();
         let (shared, driven, ending) = (team.clone(), bots.clone(), stopped.clone().drop_guard());
         thread::Builder::new().name("game".into()).stack_size(8 << 20).spawn(move || {
-            runtime.block_on(net::run(shared, driven));
+            runtime.block_on(net::run(shared, driven, inboxes, records));
             runtime.shutdown_background();
             drop(ending);
         })?;
@@ -116,7 +113,7 @@ impl Game {
         if config.chat != self.team.config().chat {
             self.bots.iter().try_for_each(|bot| bot.reconfigure_chat(&config.chat))?;
         }
-        *self.team.config.write() = Arc::new(config);
+        *self.team.commons.config.write() = Arc::new(config);
         Ok(())
     }
 

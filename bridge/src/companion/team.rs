@@ -118,8 +118,9 @@ impl Team {
             }
         });
         let server = Server { address: config.server.clone(), via };
-        let game =
-            Game::start(server, config.game.clone(), setups.collect()).context("could not start the game's thread")?;
+        let world_state = Arc::new(common.store.state(&format!("world/{}", config.world)));
+        let game = Game::start(server, config.game.clone(), setups.collect(), world_state)
+            .context("could not start the game's thread")?;
 
         let models = futures::future::join_all(profiles.iter().map(|profile| common.model(&profile.model))).await;
         let parts = game.bots().to_vec().into_iter().zip(registries).zip(models).enumerate();

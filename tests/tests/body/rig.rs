@@ -1,17 +1,20 @@
 //! A bot with its registry, and memory that lasts for one test.
 
-use std::sync::{Arc, Mutex};
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex},
+};
 
 use async_trait::async_trait;
 use echo_game::{Account, Bot, BotSetup, Game, GameConfig, Server};
 use echo_tests::world::{PracticeWorld, until};
-use echo_tools::{Call, Caller, Event, Place, Places, Registry, State, Surface, ToolError};
+use echo_tools::{Call, Caller, ErrorKind, Event, Place, Places, Registry, Role, State, Surface, ToolError};
 use serde_json::Value;
 
 pub(crate) const ECHO: &str = "Echo";
 
 #[derive(Default)]
-pub(crate) struct Notebook(pub Mutex<Vec<Place>>);
+pub(crate) struct Notebook(pub Mutex<Vec<Place>>, Mutex<HashMap<String, Value>>);
 
 #[async_trait]
 impl Places for Notebook {
@@ -29,12 +32,15 @@ impl Places for Notebook {
 
 #[async_trait]
 impl State for Notebook {
-    async fn load(&self, _: &str) -> Result<Option<Value>, ToolError> {
-        Ok(None)
+    async fn load(&self, key: &str) -> Result<Option<Value>, ToolError> {
+        Ok(self.1.lock().unwrap().get(key).cloned())
     }
 
-    async fn save(&self, key: &str, _: Option<Value>) -> Result<(), ToolError> {
-        panic!("an offline bot saved {key}")
+    async fn save(&self, key: &str, value: Option<Value>) -> Result<(), ToolError> {
+        let mut values = self.1.lock().unwrap();
+        values.remove(key);
+        values.extend(value.map(|value| (key.into(), value)));
+        Ok(())
     }
 }
 
@@ -49,7 +55,16 @@ pub(crate) struct Rig {
 impl Rig {
     /// Starts the bots, and does not wait for them.
     pub(crate) fn start(address: &str, names: &[&str], config: GameConfig, password: Option<&str>) -> Vec<Self> {
-        let notebook = Arc::new(Notebook::default());
+        Self::start_with(address, names, config, password, Arc::default())
+    }
+
+    fn start_with(
+        address: &str,
+        names: &[&str],
+        config: GameConfig,
+        password: Option<&str>,
+        notebook: Arc<Notebook>,
+    ) -> Vec<Self> {
         let registries: Vec<_> = names.iter().map(|_| Registry::new()).collect();
         let setups = names.iter().zip(&registries).map(|(name, registry)| BotSetup {
             username: name.parse().unwrap(),
@@ -60,7 +75,7 @@ impl Rig {
             state: notebook.clone(),
         });
         let server = Server { address: address.parse().unwrap(), via: None };
-        let game = Arc::new(Game::start(server, config, setups.collect()).unwrap());
+        let game = Arc::new(Game::start(server, config, setups.collect(), notebook.clone()).unwrap());
         let rigs = game.bots().iter().zip(registries).map(|(bot, registry)| {
             registry.add(bot.tools());
             Self { game: game.clone(), bot: bot.clone(), registry, notebook: notebook.clone() }
@@ -78,6 +93,15 @@ impl Rig {
         Self::team(world, &[ECHO], GameConfig::default()).await.remove(0)
     }
 
+    /// Ends the bot, and starts another with the same memory.
+    pub(crate) async fn restart(self, world: &PracticeWorld) -> Self {
+        self.game.shutdown().await;
+        until("the bot has left", async || !world.players().await.contains(&ECHO.into())).await;
+        let rig = Self::start_with(&world.address(), &[ECHO], GameConfig::default(), None, self.notebook).remove(0);
+        until("the bot is back", async || rig.bot.is_online()).await;
+        rig
+    }
+
     /// A flat world with the bot in it.
     pub(crate) async fn flat() -> (PracticeWorld, Self) {
         let world = PracticeWorld::flat().await;
@@ -88,6 +112,17 @@ impl Rig {
     /// Calls a tool as an owner at the terminal.
     pub(crate) async fn call(&self, tool: &str, arguments: Value) -> Result<Value, ToolError> {
         self.registry.call(tool, arguments, Call::new(Caller::console(), Surface::Order)).await
+    }
+
+    /// Calls a tool as a friend's model would, with no owner there to ask.
+    pub(crate) async fn as_friend(&self, tool: &str, arguments: Value) -> Result<Value, ToolError> {
+        self.registry.call(tool, arguments, Call::new(Caller::player("Fay", Role::Friend), Surface::Model)).await
+    }
+
+    /// Asserts that a friend's call needs an owner's yes to `act`.
+    pub(crate) async fn needs_yes(&self, tool: &str, arguments: Value, act: &str) {
+        let refusal = self.as_friend(tool, arguments).await.expect_err(tool);
+        assert!(refusal.kind == ErrorKind::Denied && refusal.message.contains(act), "{refusal}");
     }
 
     pub(crate) async fn ok(&self, tool: &str, arguments: Value) -> Value {

@@ -36,7 +36,7 @@ impl Stage {
             state: Arc::new(NoMemory),
         };
         let server = Server { address: world.address().parse().unwrap(), via: None };
-        let game = Game::start(server, GameConfig::default(), vec![setup]).unwrap();
+        let game = Game::start(server, GameConfig::default(), vec![setup], Arc::new(NoMemory)).unwrap();
         let bot = game.bots()[0].clone();
         // A script that gets nowhere fails its test sooner.
         let limits = SandboxConfig { total_seconds: 120, ..SandboxConfig::default() };

@@ -38,7 +38,7 @@ pub struct Block {
 }
 
 /// The digger's circumstances. The default is a player on dry ground.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Digging {
     pub on_ground: bool,
     /// The eyes are in water, without Aqua Affinity.
@@ -47,11 +47,13 @@ pub struct Digging {
     pub efficiency: u8,
     pub haste: u8,
     pub fatigue: u8,
+    /// The block break speed attribute.
+    pub break_speed: f32,
 }
 
 impl Default for Digging {
     fn default() -> Self {
-        Self { on_ground: true, underwater: false, efficiency: 0, haste: 0, fatigue: 0 }
+        Self { on_ground: true, underwater: false, efficiency: 0, haste: 0, fatigue: 0, break_speed: 1.0 }
     }
 }
 
@@ -63,7 +65,7 @@ impl Block {
 
     /// The ticks that vanilla takes to break it: 0 at the first touch, `None` never.
     pub fn dig_ticks(&self, held: Option<&str>, digging: Digging) -> Option<u32> {
-        if self.hardness < 0.0 {
+        if self.hardness < 0.0 || digging.break_speed <= 0.0 {
             return None;
         }
         let mut speed = self.speed_of(held);
@@ -72,6 +74,7 @@ impl Block {
         }
         speed *= 1.0 + 0.2 * f32::from(digging.haste);
         speed *= [1.0, 0.3, 0.09, 0.0027, 0.00081][usize::from(digging.fatigue.min(4))];
+        speed *= digging.break_speed;
         for slowed in [digging.underwater, !digging.on_ground] {
             speed /= if slowed { 5.0 } else { 1.0 };
         }
@@ -79,20 +82,6 @@ impl Block {
         // Hardness is not exact in binary, and must not add a tick to a whole number.
         let ticks = (ticks - 1e-4).ceil() as u32;
         Some(if ticks <= 1 { 0 } else { ticks })
-    }
-
-    /// The item that harvests it soonest, or `None` if a hand is as good.
-    /// A sword is spared unless the block needs one.
-    pub fn best_tool<S: AsRef<str>>(&self, held: impl IntoIterator<Item = S>) -> Option<Name> {
-        let rank = |tool: Option<&str>| (!self.can_harvest(tool), self.dig_ticks(tool, Digging::default()));
-        held.into_iter()
-            .filter_map(|name| item(name.as_ref()))
-            .filter(|item| {
-                item.tool.is_some_and(|tool| tool.kind != ToolKind::Sword) || self.harvest_tools.contains(&item.name)
-            })
-            .map(|item| item.name)
-            .min_by_key(|name| rank(Some(name)))
-            .filter(|name| rank(Some(name)) < rank(None))
     }
 
     fn speed_of(&self, held: Option<&str>) -> f32 {

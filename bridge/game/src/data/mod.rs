@@ -9,7 +9,7 @@ mod names;
 #[cfg(test)]
 mod tests;
 
-use std::sync::LazyLock;
+use std::{collections::BTreeMap, sync::LazyLock};
 
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
@@ -17,10 +17,13 @@ use serde::Deserialize;
 pub use block::{Block, Digging};
 pub use catalog::catalog;
 pub use item::{Armour, ArmourSlot, Food, Item, SMELT_TICKS, ToolFacts, ToolKind};
-pub use names::{label, names_item, names_mob, resolve_block, resolve_item, resolve_mob};
+pub use names::{amount, label, names_item, names_mob, resolve_block, resolve_item, resolve_mob};
 
 /// A registry name, without `minecraft:`.
 pub type Name = &'static str;
+
+/// How many of each item there are.
+pub type Stock = BTreeMap<String, u32>;
 
 /// Something that a block or a mob drops.
 #[derive(Clone, Copy, Debug, Deserialize)]

@@ -102,6 +102,11 @@ pub fn label(names: &[Name]) -> String {
     }
 }
 
+/// `3 oak_log`, or `3 log` for a whole group.
+pub fn amount(count: u32, names: &[Name]) -> String {
+    format!("{count} {}", label(names))
+}
+
 fn is_item(name: &str) -> Option<Name> {
     item(name).map(|item| item.name).filter(|name| *name != "air")
 }

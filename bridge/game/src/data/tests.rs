@@ -47,21 +47,6 @@ fn dig_times_are_vanillas() {
 }
 
 #[test]
-fn the_best_tool_harvests_before_it_hurries() {
-    let held = ["golden_pickaxe", "stone_pickaxe", "iron_sword", "bread"];
-    for (name, best) in [
-        ("stone", Some("golden_pickaxe")),
-        ("iron_ore", Some("stone_pickaxe")),
-        ("cobweb", Some("iron_sword")),
-        ("oak_leaves", None),
-        ("dirt", None),
-    ] {
-        assert_eq!(block(name).unwrap().best_tool(held), best, "{name}");
-    }
-    assert!(!block("diamond_ore").unwrap().can_harvest(Some("stone_pickaxe")));
-}
-
-#[test]
 fn the_gaps_of_minecraft_data_are_filled() {
     let get = |name| item(name).unwrap();
     assert_eq!(get("raw_iron").smelts_to, Some("iron_ingot"));

@@ -19,13 +19,13 @@ pub(super) async fn keep_online(bot: Bot, joins: UnboundedSender<Join>) {
     let (mut wait, mut reported) = (FIRST_WAIT, None);
     loop {
         let server = servers.borrow_and_update().clone();
-        let (started, life) = (Instant::now(), bot.see().life);
+        let (started, life) = (Instant::now(), bot.world().life);
         let ending = play(&bot, &server, &joins).await.unwrap_or_else(|ending| ending);
-        let spawned = bot.see().life != life;
+        let spawned = bot.world().life != life;
         if spawned && started.elapsed() > SOUND {
             wait = FIRST_WAIT;
         }
-        bot.0.session.write().offline = Some(ending.reason.clone());
+        bot.0.avatar.session.write().offline = Some(ending.reason.clone());
         if spawned || reported.as_ref() != Some(&ending.reason) {
             bot.report(Event::Offline { reason: ending.reason.clone() });
         }

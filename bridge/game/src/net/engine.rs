@@ -46,11 +46,12 @@ use azalea::{
 use echo_tools::Event;
 use tokio::sync::oneshot;
 
-use super::{kick::Ending, wire};
-use crate::{
-    Bot,
-    sense::{Session, Terrain},
+use super::{
+    effects::{self, LoginTries},
+    kick::Ending,
+    water, wire,
 };
+use crate::{Bot, world::Terrain};
 
 /// How long a server that keeps talking may take to put the bot into a world.
 const JOIN_LIMIT: Duration = Duration::from_secs(300);
@@ -71,6 +72,7 @@ struct Link {
     began: Instant,
     last_heard: Instant,
     ending: Option<Ending>,
+    login_tries: LoginTries,
 }
 
 pub(super) struct Engine {
@@ -93,6 +95,7 @@ impl Engine {
             .set(TaskPoolPlugin { task_pool_options: TaskPoolOptions { max_total_threads: 1, ..Default::default() } });
         let mut app = App::new();
         app.add_plugins((plugins, AcceptResourcePacksPlugin)).add_message::<DisconnectEvent>();
+        water::add_to(&mut app);
         app.finish();
         app.cleanup();
         // Bevy's other schedules hold nothing that the bot needs. One of them paces the clearing of messages.
@@ -120,11 +123,19 @@ impl Engine {
         // azalea takes the entity that its index names, and a fresh one carries nothing stale.
         let entity = world.spawn_empty().id();
         world.resource_mut::<EntityUuidIndex>().insert(account.uuid(), entity);
-        bot.0.session.write().name = account.username().into();
+        bot.0.avatar.session.write().name = account.username().into();
         let connect_opts = ConnectOpts { address, server_proxy: None, sessionserver_proxy: None };
         world.write_message(StartJoinServerEvent { account, connect_opts, start_join_callback_tx: None });
         let now = Instant::now();
-        self.links.push(Link { bot, entity, ended, began: now, last_heard: now, ending: None });
+        self.links.push(Link {
+            bot,
+            entity,
+            ended,
+            began: now,
+            last_heard: now,
+            ending: None,
+            login_tries: LoginTries::default(),
+        });
     }
 
     /// Sends chat, reads the network, and brings each session up to date.
@@ -138,7 +149,7 @@ impl Engine {
         // Packets name things by the registries of the world that they came with.
         for link in links.iter() {
             if let Some(holder) = world.get::<WorldHolder>(link.entity) {
-                link.bot.0.session.write().terrain = Terrain::new(holder.shared.clone());
+                link.bot.0.avatar.session.write().terrain = Terrain::new(holder.shared.clone());
             }
         }
         for event in drain::<ReceiveLoginPacketEvent>(world) {
@@ -155,7 +166,8 @@ impl Engine {
         }
         for event in drain::<ReceiveGamePacketEvent>(world) {
             if let Some(link) = heard_from(links, event.entity) {
-                link.bot.0.session.write().receive(&event.packet, &link.bot);
+                let effects = link.bot.0.avatar.session.write().receive(&event.packet);
+                effects::apply(&link.bot, effects, &mut link.login_tries);
             }
         }
         for event in drain::<ConnectionFailedEvent>(world) {
@@ -165,7 +177,7 @@ impl Engine {
         }
         for event in drain::<DisconnectEvent>(world) {
             if let (Some(link), Some(reason)) = (heard_from(links, event.entity), event.reason) {
-                let ending = Ending::kicked(&reason, &link.bot.see().name);
+                let ending = Ending::kicked(&reason, &link.bot.world().name);
                 link.ending = Some(Ending { reason: link.bot.redact(&ending.reason), ..ending });
             }
         }
@@ -185,9 +197,10 @@ impl Engine {
             return;
         }
         let world = self.app.world_mut();
-        for link in &self.links {
+        for link in &mut self.links {
             if world.get::<InGameState>(link.entity).is_some() {
-                link.bot.0.session.write().tick(&link.bot);
+                let effects = link.bot.0.avatar.session.write().tick();
+                effects::apply(&link.bot, effects, &mut link.login_tries);
                 link.send(world);
                 link.steer(world);
             }
@@ -207,7 +220,7 @@ impl Link {
             "The server closed the connection. The bot will rejoin when it is back.".into()
         } else if self.last_heard.elapsed() > Duration::from_secs(seconds) {
             format!("The server was silent for {seconds} s, so the bot left. It will rejoin.")
-        } else if self.began.elapsed() > JOIN_LIMIT && !self.bot.see().has_spawned {
+        } else if self.began.elapsed() > JOIN_LIMIT && !self.bot.world().has_spawned {
             "The server never put the bot into a world. It will try again.".into()
         } else {
             return None;
@@ -219,19 +232,26 @@ impl Link {
     fn sense(&self, world: &mut World) {
         let view_distance = self.bot.0.team.config().view_distance;
         if let Some(mut information) = world.get_mut::<ClientInformation>(self.entity)
-            && !self.bot.see().has_spawned
+            && !self.bot.world().has_spawned
         {
             information.view_distance = view_distance;
         }
         let Ok(entity) = world.get_entity(self.entity) else { return };
         let parts = (entity.get::<Position>(), entity.get::<Physics>(), entity.get::<LookDirection>());
         let (Some(position), Some(physics), Some(look)) = parts else { return };
-        let mut session = self.bot.0.session.write();
+        let mut session = self.bot.0.avatar.session.write();
         session.loaded = entity.contains::<HasClientLoaded>() && entity.contains::<InLoadedChunk>();
         let me = &mut session.me;
         (me.position, me.velocity, me.yaw, me.pitch) = (**position, physics.velocity, look.y_rot(), look.x_rot());
         (me.on_ground, me.in_water, me.in_lava) = (physics.on_ground(), physics.is_in_water(), physics.is_in_lava());
         me.blocked = physics.horizontal_collision;
+        me.fallen = physics.fall_distance;
+        me.sneaking = entity.get::<PhysicsState>().is_some_and(|state| state.trying_to_crouch);
+        if let Some(attributes) = entity.get::<Attributes>() {
+            let mut speed = attributes.movement_speed.clone();
+            speed.remove(&sprinting_modifier().id);
+            me.walk_speed = speed.calculate();
+        }
         let level = |effect| entity.get::<ActiveEffects>().and_then(|effects| effects.get_level(effect));
         [me.haste, me.fatigue] = [MobEffect::Haste, MobEffect::MiningFatigue]
             .map(|effect| level(effect).map_or(0, |level| level.clamp(0, 254) as u8 + 1));
@@ -249,8 +269,8 @@ impl Link {
     }
 
     fn send(&self, world: &mut World) {
-        let mut packets = std::mem::take(&mut self.bot.0.controls.lock().packets);
-        packets.extend(wire::acknowledge_chat(&mut self.bot.0.session.write().unacknowledged_chat));
+        let mut packets = std::mem::take(&mut self.bot.0.avatar.controls.lock().packets);
+        packets.extend(wire::acknowledge_chat(&mut self.bot.0.avatar.session.write().unacknowledged_chat));
         self.write(world, &packets);
     }
 
@@ -267,7 +287,7 @@ impl Link {
 
     /// The server does not echo these two.
     fn note_sent(&self, packet: &ServerboundGamePacket) {
-        let inventory = &mut self.bot.0.session.write().inventory;
+        let inventory = &mut self.bot.0.avatar.session.write().inventory;
         match packet {
             ServerboundGamePacket::SetCarriedItem(carried) => inventory.selected = carried.slot as u8,
             ServerboundGamePacket::ContainerClose(_) => inventory.close(),
@@ -276,7 +296,7 @@ impl Link {
     }
 
     fn steer(&self, world: &mut World) {
-        let mut controls = self.bot.0.controls.lock();
+        let mut controls = self.bot.0.avatar.controls.lock();
         let (keys, mut entity) = (controls.keys, world.entity_mut(self.entity));
         if let Some(mut look) = entity.get_mut::<LookDirection>()
             && let Some(wanted) = controls.look.take()
@@ -291,14 +311,13 @@ impl Link {
         if let Some(mut jumping) = entity.get_mut::<Jumping>() {
             jumping.0 = keys.jump;
         }
-        if !keys.sprint {
-            entity.get_mut::<Sprinting>().into_iter().for_each(|mut sprinting| sprinting.0 = false);
-            if let Some(mut attributes) = entity.get_mut::<Attributes>() {
-                attributes.movement_speed.remove(&sprinting_modifier().id);
-            }
+        // azalea starts the sprint again on this tick if it may. So a late echo from the server cannot leave it half on.
+        entity.get_mut::<Sprinting>().into_iter().for_each(|mut sprinting| sprinting.0 = false);
+        if let Some(mut attributes) = entity.get_mut::<Attributes>() {
+            attributes.movement_speed.remove(&sprinting_modifier().id);
         }
         // azalea would let the bot fall through ground that has not arrived yet.
-        if !self.bot.see().can_move()
+        if !self.bot.world().can_move()
             && let Some(mut physics) = entity.get_mut::<Physics>()
         {
             physics.velocity = Vec3::ZERO;
@@ -307,9 +326,8 @@ impl Link {
 
     fn end(self, otherwise: &str) {
         let ending = self.ending.unwrap_or_else(|| Ending::passing(otherwise));
-        let mut session = self.bot.0.session.write();
-        *session = Session::offline(ending.reason.clone(), session.life);
-        *self.bot.0.controls.lock() = Default::default();
+        self.bot.0.avatar.session.write().disconnect(ending.reason.clone());
+        *self.bot.0.avatar.controls.lock() = Default::default();
         let _ = self.ended.send(ending);
     }
 }

@@ -1,11 +1,13 @@
 //! The game thread: joining, ticking and recovering.
 
 mod connect;
+mod effects;
 mod engine;
 mod kick;
 mod microsoft;
 mod ping;
-pub(crate) mod wire;
+mod water;
+mod wire;
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
@@ -21,18 +23,38 @@ use tokio::{
 };
 
 use self::engine::Engine;
-use crate::{Bot, act, game::Team};
+use crate::{
+    Bot,
+    driver::{Driver, Inbox},
+    game::Team,
+    records::Records,
+};
 
 const TICK: Duration = Duration::from_millis(50);
 /// A handshake has many round trips, so packets are read more often during one.
 const HANDSHAKE_POLL: Duration = Duration::from_millis(5);
 
 /// Runs until the team stops.
-pub(crate) async fn run(team: Arc<Team>, bots: Vec<Bot>) {
+pub(crate) async fn run(team: Arc<Team>, bots: Vec<Bot>, inboxes: Vec<Inbox>, records: Records) {
+    let loaded = records.load().await;
+    if let (Err(text), Some(bot)) = (&loaded, bots.first()) {
+        tracing::warn!("{text}");
+        bot.report(echo_tools::Event::Notice { text: text.clone() });
+    }
+    let playing = play(team, bots, inboxes.into_iter().map(Driver::new).collect());
+    if loaded.is_err() {
+        return playing.await;
+    }
+    tokio::select! {
+        () = playing => records.save().await,
+        () = records.keep_saving() => {}
+    }
+}
+
+async fn play(team: Arc<Team>, bots: Vec<Bot>, mut drivers: Vec<Driver>) {
     let (joins, mut asked) = mpsc::unbounded_channel();
     for bot in &bots {
         tokio::spawn(connect::keep_online(bot.clone(), joins.clone()));
-        tokio::spawn(act::idle(bot.clone()));
     }
     // Lets the first pings leave before the ECS is built.
     tokio::task::yield_now().await;
@@ -46,14 +68,8 @@ pub(crate) async fn run(team: Arc<Team>, bots: Vec<Bot>) {
             () = team.stopping.cancelled() => break,
             _ = clock.tick() => {
                 supervise(&mut engine, Engine::receive);
-                team.ticks.send_modify(|_| {});
-                tokio::task::yield_now().await;
+                drivers.iter_mut().for_each(Driver::tick);
                 supervise(&mut engine, Engine::tick);
-                // The actions wake only once the server's answers have been read.
-                team.ticks.send_if_modified(|ticks| {
-                    *ticks += 1;
-                    false
-                });
             }
             () = team.spoken.notified() => supervise(&mut engine, Engine::receive),
             Some(join) = asked.recv() => engine.join(join),

@@ -1,22 +1,15 @@
 //! The packets that azalea 0.16 writes wrongly or not at all.
 //!
-//! It also drops two inventory packets, so `sense::inventory` follows them all itself.
+//! It also drops two inventory packets, so `world::inventory` follows them all itself.
 
 use azalea::{
-    BlockPos, Vec3,
     buf::AzBufVar,
     connection::RawConnection,
-    core::{direction::Direction, entity_id::MinecraftEntityId},
-    inventory::operations::ClickType,
     protocol::{
         packets::{
             Packet, ProtocolPacket,
             config::s_accept_code_of_conduct::ServerboundAcceptCodeOfConduct,
-            game::{
-                ServerboundAttack, ServerboundChatAck, ServerboundContainerClick, ServerboundGamePacket,
-                ServerboundUseItemOn, s_container_click::HashedStack, s_interact::InteractionHand,
-                s_use_item_on::BlockHit,
-            },
+            game::{ServerboundChatAck, ServerboundGamePacket},
         },
         write::serialize_packet,
     },
@@ -35,31 +28,6 @@ pub(super) fn encode(packet: &ServerboundGamePacket) -> Option<Box<[u8]>> {
     Some(bytes.into())
 }
 
-pub(crate) fn attack(entity: i32) -> ServerboundGamePacket {
-    ServerboundAttack { entity_id: MinecraftEntityId(entity) }.into_variant()
-}
-
-/// A right click on a real point of a real face. azalea would claim the top face.
-pub(crate) fn use_on(block_pos: BlockPos, direction: Direction, location: Vec3, seq: u32) -> ServerboundGamePacket {
-    let block_hit = BlockHit { block_pos, direction, location, inside: false, world_border: false };
-    ServerboundUseItemOn { hand: InteractionHand::MainHand, block_hit, seq }.into_variant()
-}
-
-/// A click that predicts nothing. Its state id is never current, so the server answers with the
-/// whole window, which confirms the click.
-pub(crate) fn click(container_id: i32, slot: i16, button: u8, click_type: ClickType) -> ServerboundGamePacket {
-    ServerboundContainerClick {
-        container_id,
-        state_id: u32::MAX,
-        slot_num: slot,
-        button_num: button,
-        click_type,
-        changed_slots: Default::default(),
-        carried_item: HashedStack(None),
-    }
-    .into_variant()
-}
-
 /// azalea never acknowledges signed chat, and a server kicks at 4,096 pending lines.
 pub(super) fn acknowledge_chat(pending: &mut u32) -> Option<ServerboundGamePacket> {
     (*pending > ACKNOWLEDGE_AFTER).then(|| ServerboundChatAck { messages: std::mem::take(pending) }.into_variant())
@@ -72,7 +40,20 @@ pub(super) fn accept_code_of_conduct(connection: &mut RawConnection) {
 
 #[cfg(test)]
 mod tests {
+    use azalea::{
+        BlockPos, Vec3, core::direction::Direction, inventory::operations::ClickType,
+        protocol::packets::game::ServerboundAttack,
+    };
+
     use super::*;
+    use crate::{
+        body::packets::{click, use_on},
+        world::Hit,
+    };
+
+    fn attack(entity: i32) -> ServerboundGamePacket {
+        ServerboundAttack { entity_id: entity.into() }.into_variant()
+    }
 
     fn body(packet: &ServerboundGamePacket) -> Vec<u8> {
         encode(packet).unwrap()[1..].to_vec()
@@ -86,7 +67,8 @@ mod tests {
 
     #[test]
     fn a_placement_carries_the_clicked_face_and_point() {
-        let packet = use_on(BlockPos::new(0, 1, 0), Direction::East, Vec3::new(1.0, 1.5, 0.25), 7);
+        let packet =
+            use_on(Hit { block: BlockPos::new(0, 1, 0), face: Direction::East, point: Vec3::new(1.0, 1.5, 0.25) }, 7);
         let cursor = [1.0f32, 0.5, 0.25].map(f32::to_be_bytes).concat();
         assert_eq!(body(&packet), [&[0][..], &1u64.to_be_bytes(), &[5], &cursor, &[0, 0, 7]].concat());
     }

@@ -1,20 +1,24 @@
 //! Holding, eating, handing over and storing.
 
+use azalea::entity::{LookDirection, view_vector};
 use echo_tools::{Spec, Tool, ToolError};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{At, Counted, Done, acting, count_of, done, within};
+use super::{At, Counted, Done, acting, count_of, done, find_player, within};
 use crate::{
     Bot,
-    act::{Act, Amount, Outcome, Wear, amount},
-    data,
+    body::{Body, Outcome, Recipient},
+    data::{self, Name, amount},
+    rules::{gear::Wear, supplies::best_food},
+    tasks::{self, chest::Amount},
 };
 
 pub(super) fn tools(bot: &Bot) -> Vec<Tool> {
     let storing = "Opens a chest or barrel, puts in and takes out, and returns what it holds. No count means all.";
     vec![
         acting(Spec::acting("equip", "Holds an item, or wears it if it is armour."), bot, equip),
+        acting(Spec::acting("unequip", "Takes off worn armour or an off-hand item. No item means all."), bot, unequip),
         acting(Spec::acting("eat", "Eats the item, or the best food carried."), bot, eat),
         acting(Spec::acting("give", "Walks to a player and hands over carried items. No count means all."), bot, give),
         acting(Spec::acting("drop", "Throws items on the ground. No count means all.").destructive(), bot, discard),
@@ -27,28 +31,42 @@ struct Item {
     item: String,
 }
 
-async fn equip(act: Act, Item { item }: Item) -> Outcome<Done> {
+async fn equip(body: &Body, Item { item }: Item) -> Outcome<Done> {
     let mut items = data::resolve_item(&item)?;
     // Of a group such as `pickaxe`, the one that lasts longest is the best.
     let carried =
-        items.iter().copied().filter(|name| act.see().inventory.stacks().any(|(_, stack)| stack.name == *name));
+        items.iter().copied().filter(|name| body.world().inventory.stacks().any(|(_, stack)| stack.name == *name));
     if let Some(best) = carried.max_by_key(|name| data::item(name).and_then(|item| item.durability)) {
         items = vec![best];
     }
     let wear = Wear::usual(items[0]);
-    let name = act.equip(&items, wear).await?;
+    let name = body.equip(&items, wear).await?;
     done(format!("I am {} the {name}.", if matches!(wear, Wear::Hand | Wear::OffHand) { "holding" } else { "wearing" }))
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Meal {
+struct AnyItem {
     item: Option<String>,
 }
 
-async fn eat(act: Act, Meal { item }: Meal) -> Outcome<Done> {
+async fn unequip(body: &Body, AnyItem { item }: AnyItem) -> Outcome<Done> {
+    let is_all = |name: &String| matches!(name.trim().to_lowercase().as_str(), "" | "all" | "armour" | "armor");
+    let items = item.filter(|name| !is_all(name)).map(|name| data::resolve_item(&name)).transpose()?;
+    let taken_off = body.take_off(|stack| items.as_ref().is_none_or(|items| items.contains(&stack.name))).await?;
+    if taken_off.is_empty() {
+        let what = items.map_or("anything".into(), |items| format!("any {}", data::label(&items)));
+        return Err(ToolError::failed(format!("I am not wearing {what}.")));
+    }
+    done(format!("I took off the {}.", taken_off.join(", ")))
+}
+
+async fn eat(body: &Body, AnyItem { item }: AnyItem) -> Outcome<Done> {
     let mut foods = match item.filter(|name| !name.trim().is_empty()) {
         Some(name) => data::resolve_item(&name)?,
-        None => vec![act.best_food().ok_or_else(|| ToolError::failed("I have no safe food. Use obtain to get some."))?],
+        None => vec![
+            best_food(&body.carried(), body.me().food)
+                .ok_or_else(|| ToolError::failed("I have no safe food. Use obtain to get some."))?,
+        ],
     };
     let label = data::label(&foods);
     let is_drink = |name: &str| matches!(name, "potion" | "milk_bucket" | "honey_bottle");
@@ -56,13 +74,13 @@ async fn eat(act: Act, Meal { item }: Meal) -> Outcome<Done> {
     if foods.is_empty() {
         return Err(ToolError::failed(format!("{label} is not food.")));
     }
-    if act.me().food >= 20
+    if body.me().food >= 20
         && !foods.iter().all(|name| is_drink(name) || name.ends_with("golden_apple") || *name == "chorus_fruit")
     {
         return Err(ToolError::failed("I am full, and cannot eat."));
     }
-    let food = act.eat(&foods).await?;
-    done(format!("I ate the {food}. My food is {} of 20.", act.me().food))
+    let food = body.resuming(async || body.eat(&foods).await).await?;
+    done(format!("I ate the {food}. My food is {} of 20.", body.me().food))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -77,11 +95,17 @@ impl Portion {
         Ok(Amount { items: data::resolve_item(&self.item)?, count })
     }
 
-    /// Fails unless that many are carried.
-    fn carried(&self, act: &Act) -> Outcome<(Vec<&'static str>, u32)> {
+    /// Fails unless that many are carried or worn. "All" leaves what is worn, unless there is no other.
+    async fn carried(&self, body: &Body) -> Outcome<(Vec<Name>, u32)> {
         let Amount { items, count } = self.resolve()?;
-        let count = count.unwrap_or(act.count(&items)).max(1);
-        if act.count(&items) < count { Err(act.lacking(&items, count)) } else { Ok((items, count)) }
+        let count = count.unwrap_or(body.count(&items)).max(1);
+        let missing = count.saturating_sub(body.world().inventory.count_all(&items));
+        if missing > 0 && body.is_creative() {
+            body.take_from_creative(items[0], missing).await?;
+        } else if missing > 0 {
+            return Err(body.lacking(&items, count));
+        }
+        Ok((items, count))
     }
 }
 
@@ -92,13 +116,12 @@ struct Gift {
     portion: Portion,
 }
 
-async fn give(act: Act, gift: Gift) -> Outcome<Done> {
-    let ((items, count), player) = (gift.portion.carried(&act)?, act.find_player(&gift.player)?);
-    let (name, what) = (player.label(), amount(count, &items));
-    if !act.is_for_owner(name) && act.treasures(&items) {
-        act.confirm(&format!("give {name} {what}")).await?;
-    }
-    match act.give(player.id, &items, count).await? {
+async fn give(body: &Body, gift: Gift) -> Outcome<Done> {
+    let (items, count) = gift.portion.carried(body).await?;
+    let player = find_player(body, &gift.player)?;
+    let name = player.label();
+    let what = amount(count, &items);
+    match tasks::give::give(body, &player, &items, count).await? {
         taken if taken == count => done(format!("I gave {name} {what}.")),
         taken => Err(ToolError::failed(format!(
             "I threw {what} at {name}'s feet, and saw {taken} picked up. The rest lies there."
@@ -106,16 +129,12 @@ async fn give(act: Act, gift: Gift) -> Outcome<Done> {
     }
 }
 
-async fn discard(act: Act, portion: Portion) -> Outcome<Done> {
-    let (items, count) = portion.carried(&act)?;
-    if act.treasures(&items) {
-        act.confirm(&format!("drop {}", amount(count, &items))).await?;
-    }
+async fn discard(body: &Body, portion: Portion) -> Outcome<Done> {
+    let (items, count) = portion.carried(body).await?;
     // Thrown level, they land out of the bot's own reach.
-    let me = act.me();
-    act.look_at(me.eye() + azalea::entity::view_vector(azalea::entity::LookDirection::new(me.yaw, -15.0)));
-    act.tick().await?;
-    act.throw(&items, count).await?;
+    let me = body.me();
+    let ahead = me.eye() + view_vector(LookDirection::new(me.yaw, -15.0)) * 8.0;
+    body.throw(&items, count, ahead, Recipient::Ground).await?;
     done(format!("I dropped {}.", amount(count, &items)))
 }
 
@@ -134,11 +153,12 @@ struct Contents {
     items: Vec<Counted>,
 }
 
-async fn chest(act: Act, visit: Visit) -> Outcome<Contents> {
+async fn chest(body: &Body, visit: Visit) -> Outcome<Contents> {
     let resolve = |portions: &Option<Vec<Portion>>| {
         within("The number of entries", portions.iter().flatten().count(), 0, 64)?;
         portions.iter().flatten().map(Portion::resolve).collect::<Outcome<Vec<_>>>()
     };
-    let (contents, summary) = act.use_chest(visit.at.cell()?, &resolve(&visit.put)?, &resolve(&visit.take)?).await?;
+    let (contents, summary) =
+        tasks::chest::use_chest(body, visit.at.cell()?, &resolve(&visit.put)?, &resolve(&visit.take)?).await?;
     Ok(Contents { summary, items: contents.into_iter().map(|(name, count)| Counted { name, count }).collect() })
 }

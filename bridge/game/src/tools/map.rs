@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::{reading, within};
 use crate::{
     Bot,
-    act::Outcome,
+    body::Outcome,
     data::Category,
-    sense::{Seen, blocks},
+    world::{Entity, blocks},
 };
 
 type Colour = [u8; 3];
@@ -85,7 +85,7 @@ struct Map {
 fn map(bot: &Bot, extent: Extent) -> Outcome<Map> {
     let radius = within("radius", extent.radius.unwrap_or(48), 4, 128)? as i32;
     let (terrain, here, roofed, seen) = bot.online().map(|session| {
-        let seen: Vec<Seen> = session.entities.iter().cloned().collect();
+        let seen: Vec<Entity> = session.entities.iter().cloned().collect();
         (session.terrain.clone(), session.me.cell(), session.dimension == "the_nether", seen)
     })?;
     let (left, top, width) = (here.x - radius, here.z - radius, 2 * radius + 1);
@@ -105,7 +105,7 @@ fn map(bot: &Bot, extent: Extent) -> Outcome<Map> {
     for (place, (y, state)) in tops.iter().enumerate().filter_map(|(place, block)| Some((place, (*block)?))) {
         // As on the game's maps, a slope that faces north is lit.
         let north = place.checked_sub(width as usize).and_then(|north| tops[north]).map_or(y, |(y, _)| y);
-        let colour: Colour = *known.entry(state).or_insert_with(|| colour_of(blocks::name(state)));
+        let colour: Colour = *known.entry(state).or_insert_with(|| colour_of(blocks::facts(state).name()));
         cells[place] =
             colour.map(|channel| (i32::from(channel) * (100 + 9 * (y - north).clamp(-3, 2)) / 100).min(255) as u8);
     }

@@ -1,14 +1,15 @@
 //! The game's tools: their arguments, their manuals and their reports.
 
+mod blocks;
 mod items;
+mod making;
 mod map;
 mod moving;
 mod recipe_book;
 mod script;
 mod see;
-mod work;
 
-use std::{future::Future, time::Duration};
+use std::time::Duration;
 
 use azalea::BlockPos;
 use echo_tools::{Call, Position, Spec, Tool, ToolError, did_you_mean};
@@ -17,34 +18,41 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{
     Bot,
-    act::{Act, Outcome},
-    sense::{Seen, point_in},
+    body::{Avatar, Body, Outcome},
+    world::{Entity, point_in},
 };
 
 /// A full inventory of one item.
 const MOST_ITEMS: u32 = 2304;
 
 pub(crate) fn all(bot: &Bot) -> Vec<Tool> {
-    [see::tools, moving::tools, work::tools, items::tools, map::tools, recipe_book::tools, script::tools]
-        .iter()
-        .flat_map(|tools| tools(bot))
-        .collect()
+    [
+        see::tools,
+        moving::tools,
+        blocks::tools,
+        making::tools,
+        items::tools,
+        map::tools,
+        recipe_book::tools,
+        script::tools,
+    ]
+    .iter()
+    .flat_map(|tools| tools(bot))
+    .collect()
 }
 
-/// A tool that moves the body. Its handler runs on the game thread.
-fn acting<I, O, F>(spec: Spec, bot: &Bot, handler: fn(Act, I) -> F) -> Tool
+/// A tool that moves the body. The driver runs its handler, on the game thread.
+fn acting<I, O>(
+    spec: Spec,
+    bot: &Bot,
+    handler: impl AsyncFn(&Body, I) -> Outcome<O> + Copy + Send + Sync + 'static,
+) -> Tool
 where
     I: DeserializeOwned + JsonSchema + Send + 'static,
     O: Serialize + JsonSchema + Send + 'static,
-    F: Future<Output = Outcome<O>> + Send + 'static,
 {
-    Tool::new(spec, bot.clone(), move |bot: Bot, call: Call, input: I| async move {
-        let runtime = bot.0.team.runtime.clone();
-        match runtime.spawn(async move { handler(Act::begin(bot, call).await?, input).await }).await {
-            Ok(outcome) => outcome,
-            Err(error) if error.is_panic() => std::panic::resume_unwind(error.into_panic()),
-            Err(_) => Err(ToolError::offline("The bot has shut down.")),
-        }
+    Tool::new(spec, bot.clone(), move |bot: Bot, call: Call, input: I| {
+        bot.0.orders.run(call, async move |body| handler(body, input).await)
     })
 }
 
@@ -54,16 +62,9 @@ where
     I: DeserializeOwned + JsonSchema + Send + 'static,
     O: Serialize + JsonSchema + Send + 'static,
 {
-    Tool::new(
-        spec,
-        bot.clone(),
-        move |bot: Bot, _, input: I| async move { off_thread(move || handler(&bot, input)).await? },
-    )
-}
-
-async fn off_thread<T: Send + 'static>(search: impl FnOnce() -> T + Send + 'static) -> Outcome<T> {
-    let searching = tokio::task::spawn_blocking(search);
-    searching.await.map_err(|_| ToolError::failed("A search hit a fault in echo-loop. Please report it."))
+    Tool::new(spec, bot.clone(), move |bot: Bot, call: Call, input: I| async move {
+        call.compute(move || handler(&bot, input)).await?
+    })
 }
 
 const fn minutes(count: u64) -> Duration {
@@ -124,23 +125,40 @@ fn count_of(count: Option<u32>) -> Outcome<u32> {
     within("count", count.unwrap_or(1), 1, MOST_ITEMS)
 }
 
-impl Act {
-    /// A player in sight. `me` is whoever asked.
-    fn find_player(&self, typed: &str) -> Outcome<Seen> {
-        let session = self.see();
-        let typed = typed.trim().trim_start_matches('@');
-        let name = self.caller().filter(|_| typed.eq_ignore_ascii_case("me")).unwrap_or(typed);
-        if name.eq_ignore_ascii_case(&session.name) {
-            return Err(ToolError::invalid(format!("{name} is me. Name another player.")));
-        }
-        if let Some(seen) = session.player(name) {
-            return Ok(seen.clone());
-        }
-        let others =
-            || session.players.iter().map(|player| player.name.as_str()).filter(|other| *other != session.name);
-        Err(ToolError::failed(match others().find(|other| other.eq_ignore_ascii_case(name)) {
-            Some(name) => format!("I cannot see {name}, who is too far away. Ask for coordinates, and use move_to."),
-            None => format!("No player named {name:.32} is online.{}", did_you_mean(name, others())),
-        }))
+enum Whereabouts {
+    InSight(Box<Entity>),
+    /// A bot of the same team, by its name, that is out of sight.
+    Teammate(String),
+}
+
+/// `me` is whoever asked.
+fn locate_player(avatar: &Avatar, asker: Option<&str>, typed: &str) -> Outcome<Whereabouts> {
+    let world = avatar.online()?;
+    let typed = typed.trim().trim_start_matches('@');
+    let name = asker.filter(|_| typed.eq_ignore_ascii_case("me")).unwrap_or(typed);
+    if name.eq_ignore_ascii_case(&world.name) {
+        return Err(ToolError::invalid(format!("{name} is me. Name another player.")));
     }
+    if let Some(player) = world.player(name) {
+        return Ok(Whereabouts::InSight(Box::new(player.clone())));
+    }
+    let others = || world.players.iter().map(|player| player.name.as_str()).filter(|other| *other != world.name);
+    match others().find(|other| other.eq_ignore_ascii_case(name)) {
+        Some(name) if avatar.commons.teammate(name).is_some() => Ok(Whereabouts::Teammate(name.into())),
+        Some(name) => Err(out_of_sight(name)),
+        None => {
+            Err(ToolError::failed(format!("No player named {name:.32} is online.{}", did_you_mean(name, others()))))
+        }
+    }
+}
+
+fn find_player(body: &Body, typed: &str) -> Outcome<Entity> {
+    match locate_player(body.avatar(), body.asker(), typed)? {
+        Whereabouts::InSight(player) => Ok(*player),
+        Whereabouts::Teammate(name) => Err(out_of_sight(&name)),
+    }
+}
+
+fn out_of_sight(name: &str) -> ToolError {
+    ToolError::failed(format!("I cannot see {name}, who is too far away. Ask for coordinates, and use move_to."))
 }

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::reading;
-use crate::{Bot, act::Outcome, data, sense::Inventory};
+use crate::{Bot, body::Outcome, data, world::Inventory};
 
 #[derive(Deserialize, JsonSchema)]
 struct Input {

@@ -3,25 +3,30 @@
 use std::time::Instant;
 
 use azalea::{WalkDirection, core::direction::Direction};
-use echo_tools::{BlockPos, NoInput, Spec, Surface, Tool, ToolError};
+use echo_tools::{BlockPos, ErrorKind, NoInput, Spec, Surface, Tool, ToolError};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
     At, Done, acting, done, minutes,
-    moving::{Arrival, Destination},
+    moving::{Arrival, Destination, arrive, walk_to},
     reading, within,
 };
 use crate::{
     Bot,
-    act::{Act, Keys, Outcome, Piece, Way, Wear},
+    body::{Body, Keys, Outcome},
     data,
-    path::Goal,
-    sense::{Seen, cell_out},
+    rules::{footing::Stance, gear::Wear, placement::Piece, property::Reason},
+    search::{Ending, Goal},
+    tasks::{drops::fetch, place::go_place},
+    travel::{Walk, approach, plain_route},
+    world::{Entity, Session, cell_out},
 };
 
 /// A minute of ticks.
 const MOST_TICKS: u32 = 1200;
+/// How long the server has to show that a blow landed.
+const BLOW_TICKS: u32 = 20;
 
 pub(super) fn tools(bot: &Bot) -> Vec<Tool> {
     let spec = |name: &'static str, manual: &'static str| {
@@ -59,17 +64,22 @@ struct Column {
     range: Option<f64>,
 }
 
-async fn goto_xz(act: Act, Column { x, z, range }: Column) -> Outcome<Arrival> {
+async fn goto_xz(body: &Body, Column { x, z, range }: Column) -> Outcome<Arrival> {
     let range = within("range", range.unwrap_or(1.0), 0.0, 256.0)?;
-    act.walk(&Goal::Column(At { x, y: 0.0, z }.point()?, range)).await?;
-    act.arrive("").await
+    walk_to(body, &Goal::Column(At { x, y: 0.0, z }.point()?, range), Walk::Determined).await?;
+    arrive(body, "").await
 }
 
-async fn reach(act: Act, at: At) -> Outcome<Arrival> {
+async fn reach(body: &Body, at: At) -> Outcome<Arrival> {
     let cell = at.cell()?;
-    let is_there = act.terrain().state(cell).is_some_and(|state| !state.is_air());
-    act.walk(&if is_there { Goal::Reach(cell, 5.0) } else { Goal::Near(cell.center_bottom(), 3.0) }).await?;
-    act.arrive("").await
+    let is_there = body.terrain().state(cell).is_some_and(|state| !state.is_air());
+    walk_to(
+        body,
+        &if is_there { Goal::Reach(cell, 5.0) } else { Goal::Near(cell.center_bottom(), 3.0) },
+        Walk::Determined,
+    )
+    .await?;
+    arrive(body, "").await
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -78,31 +88,42 @@ struct Whom {
     range: Option<f64>,
 }
 
-impl Act {
-    fn entity(&self, id: i32) -> Outcome<Seen> {
-        let seen = self.see().entities.get(id).filter(|seen| !seen.dead).cloned();
-        seen.ok_or_else(|| ToolError::failed(format!("No other entity with the id {id} is in sight.")))
-    }
+fn entity_in_sight(body: &Body, id: i32) -> Outcome<Entity> {
+    let entity = body.world().entities.living(id).cloned();
+    entity.ok_or_else(|| ToolError::failed(format!("No other entity with the id {id} is in sight.")))
 }
 
-async fn goto_entity(act: Act, Whom { entity, range }: Whom) -> Outcome<Arrival> {
+async fn goto_entity(body: &Body, Whom { entity, range }: Whom) -> Outcome<Arrival> {
     let range = within("range", range.unwrap_or(2.0), 0.0, 256.0)?.max(1.0);
-    if act.entity(entity)?.item.is_some() && range <= 1.0 {
-        act.fetch(entity, Way::Walk).await?;
+    if entity_in_sight(body, entity)?.item.is_some() && range <= 1.0 {
+        if !fetch(body, entity, Walk::Plain).await? {
+            return Err(ToolError::failed("I could not pick up that item: it is out of reach, or I have no room."));
+        }
     } else {
-        act.approach(entity, range, Way::Walk).await?;
+        approach(body, entity, range, Walk::Determined).await?;
     }
-    act.arrive("").await
+    arrive(body, "").await
 }
 
-async fn attack_entity(act: Act, Whom { entity, .. }: Whom) -> Outcome<Done> {
-    let seen = act.entity(entity)?;
-    act.clear_target(&seen).await?;
-    while !act.strike(entity).await? {
-        act.approach(entity, 2.0, Way::Walk).await?;
-        act.tick().await?;
+async fn attack_entity(body: &Body, Whom { entity, .. }: Whom) -> Outcome<Done> {
+    let target = entity_in_sight(body, entity)?;
+    body.ask_to_attack(&target, Reason::Order).await?;
+    let since = body.now();
+    let is_hurt = |world: &Session| {
+        let blow = world.entities.last_known(entity).and_then(|target| target.last_blow);
+        blow.is_some_and(|blow| blow.attacker == world.me.id && blow.tick > since)
+    };
+    // The defending reflex may strike it first.
+    while !is_hurt(&body.world()) && !body.strike(entity, Reason::Order).await? {
+        if !is_hurt(&body.world()) {
+            approach(body, entity, 2.0, Walk::Plain).await?;
+            body.tick().await?;
+        }
     }
-    done(format!("I struck the {}.", seen.label()))
+    if !body.wait_for(BLOW_TICKS, is_hurt).await? {
+        return Err(ToolError::failed(format!("I swung at the {}, and the server showed no harm.", target.label())));
+    }
+    done(format!("I struck the {}.", target.label()))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -112,21 +133,24 @@ struct Against {
     face: At,
 }
 
-async fn place_against(act: Act, Against { at, face }: Against) -> Outcome<Done> {
-    let (support, normal) = (at.cell()?, face.point()?);
+async fn place_against(body: &Body, Against { at, face }: Against) -> Outcome<Done> {
+    let support = at.cell()?;
+    let normal = face.point()?;
     let face = Direction::nearest(normal);
     if face.normal_vec3() != normal {
         return Err(ToolError::invalid("face must be one step along one axis, such as {x: 0, y: 1, z: 0}."));
     }
-    let held = act.see().inventory.held().and_then(|stack| Some((stack.name, stack.facts()?.places?)));
+    let held = body.world().inventory.held().and_then(|stack| Some((stack.name, stack.facts()?.places?)));
     let (item, block) =
         held.ok_or_else(|| ToolError::failed("I hold nothing that can be placed. Equip a block first."))?;
     let piece = Piece { item, face: Some(face), ..Piece::plain(support + face.normal(), block) };
-    piece.check_place(&act.terrain())?;
-    if act.go_place(&piece, Way::Walk).await.is_err() {
+    piece.check_place(&body.terrain())?;
+    match go_place(body, &piece, Walk::Plain).await {
         // A script cannot know which faces are in view, and most blocks come out the same from any.
-        act.check()?;
-        act.go_place(&Piece { face: None, ..piece }, Way::Walk).await?;
+        Err(error) if error.kind == ErrorKind::Failed => {
+            go_place(body, &Piece { face: None, ..piece }, Walk::Plain).await?
+        }
+        outcome => outcome?,
     }
     done(format!("I placed {block}."))
 }
@@ -137,14 +161,14 @@ struct Equipment {
     destination: Option<Wear>,
 }
 
-async fn equip(act: Act, Equipment { item, destination }: Equipment) -> Outcome<Done> {
-    let name = act.equip(&data::resolve_item(&item)?, destination.unwrap_or(Wear::Hand)).await?;
+async fn equip(body: &Body, Equipment { item, destination }: Equipment) -> Outcome<Done> {
+    let name = body.equip(&data::resolve_item(&item)?, destination.unwrap_or(Wear::Hand)).await?;
     done(format!("I equipped the {name}."))
 }
 
-async fn look_at(act: Act, at: At) -> Outcome<Done> {
-    act.look_at(at.point()?);
-    act.tick().await?;
+async fn look_at(body: &Body, at: At) -> Outcome<Done> {
+    body.look_at(at.point()?);
+    body.tick().await?;
     done("I am looking there.")
 }
 
@@ -153,22 +177,21 @@ struct Hand {
     off_hand: Option<bool>,
 }
 
-async fn use_item(act: Act, Hand { off_hand }: Hand) -> Outcome<Done> {
-    act.use_item(off_hand.unwrap_or(false), true);
-    act.tick().await?;
+async fn use_item(body: &Body, Hand { off_hand }: Hand) -> Outcome<Done> {
+    body.start_using(off_hand.unwrap_or(false)).await?;
     done("I pressed the use key.")
 }
 
-async fn release_item(act: Act, _: NoInput) -> Outcome<Done> {
-    act.release_item();
-    act.tick().await?;
+async fn release_item(body: &Body, _: NoInput) -> Outcome<Done> {
+    body.stop_using();
+    body.tick().await?;
     done("I released the use key.")
 }
 
-async fn jump(act: Act, _: NoInput) -> Outcome<Done> {
-    act.wait_for(20, |session| session.me.on_ground).await?;
-    act.press(Keys { jump: true, ..Keys::default() });
-    let left_ground = act.wait_for(12, |session| !session.me.on_ground).await?;
+async fn jump(body: &Body, _: NoInput) -> Outcome<Done> {
+    body.wait_for(20, |world| world.me.on_ground).await?;
+    body.press(Keys { jump: true, ..Keys::default() });
+    let left_ground = body.wait_for(12, |world| !world.me.on_ground).await?;
     if left_ground { done("I jumped.") } else { Err(ToolError::failed("I cannot jump here.")) }
 }
 
@@ -190,7 +213,7 @@ struct Stroke {
     sneak: Option<bool>,
 }
 
-async fn hold_key(act: Act, stroke: Stroke) -> Outcome<Arrival> {
+async fn hold_key(body: &Body, stroke: Stroke) -> Outcome<Arrival> {
     let walk = match stroke.direction {
         Heading::Forward => WalkDirection::Forward,
         Heading::Back => WalkDirection::Backward,
@@ -200,11 +223,10 @@ async fn hold_key(act: Act, stroke: Stroke) -> Outcome<Arrival> {
     };
     let [sprint, jump, sneak] = [stroke.sprint, stroke.jump, stroke.sneak].map(Option::unwrap_or_default);
     for _ in 0..within("ticks", stroke.ticks, 1, MOST_TICKS)? {
-        act.press(Keys { walk, sprint, jump, sneak });
-        act.tick().await?;
-        act.heed().await?;
+        body.press(Keys { walk, sprint, jump, sneak });
+        body.tick().await?;
     }
-    act.arrive("").await
+    arrive(body, "").await
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -212,8 +234,8 @@ struct Pause {
     ticks: u32,
 }
 
-async fn wait_ticks(act: Act, Pause { ticks }: Pause) -> Outcome<Done> {
-    act.pause(within("ticks", ticks, 0, MOST_TICKS)?).await?;
+async fn wait_ticks(body: &Body, Pause { ticks }: Pause) -> Outcome<Done> {
+    body.pause(within("ticks", ticks, 0, MOST_TICKS)?).await?;
     done(format!("I waited {ticks} ticks."))
 }
 
@@ -229,8 +251,9 @@ struct Planned {
 
 fn plan_path(bot: &Bot, destination: Destination) -> Outcome<Planned> {
     let started = Instant::now();
-    let route = bot.route_to(&destination.goal()?)?;
+    let (terrain, start) = bot.online().map(|world| (world.terrain.clone(), Stance::of(&world)))?;
+    let route = plain_route(terrain, start, &destination.goal()?);
     let milliseconds = started.elapsed().as_secs_f64() * 1000.0;
-    let path = route.cells.into_iter().map(cell_out).collect();
-    Ok(Planned { found: route.complete, path, cost: f64::from(route.cost) / 10.0, milliseconds })
+    let path = [start.cell].into_iter().chain(route.steps.iter().map(|step| step.to.cell)).map(cell_out).collect();
+    Ok(Planned { found: route.ending == Ending::Goal, path, cost: f64::from(route.cost) / 10.0, milliseconds })
 }

@@ -2,39 +2,24 @@
 
 use std::collections::BTreeMap;
 
+use azalea::registry::{builtin::BlockKind, tags::blocks as tags};
 use echo_tools::{BlockPos, Call, NoInput, Position, Role, Spec, Tool};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{At, Counted, Done, count_of, done, off_thread, position, reading, rounded, within};
+use super::{At, Counted, Done, count_of, done, position, reading, rounded, within};
 use crate::{
     Bot,
-    act::{Outcome, unloaded},
+    body::{Outcome, unloaded},
     data::{self, Category},
-    sense::{FULL_AIR, OFF_HAND, Seen, blocks, cell_out},
+    tasks::obtain::preview,
+    world::{BlockFacts, Entity, FULL_AIR, Traits, blocks, cell_out, kinds},
 };
 
 /// How far `look_around` looks.
 const AROUND: u32 = 32;
 /// A common block is found this near, in less time than it takes to wake another thread.
 const CLOSE: u32 = 8;
-/// What is worth a mention, by the end of its name.
-const NOTABLE: [&str; 14] = [
-    "_ore",
-    "_log",
-    "chest",
-    "barrel",
-    "crafting_table",
-    "furnace",
-    "_bed",
-    "_door",
-    "water",
-    "lava",
-    "farmland",
-    "spawner",
-    "_portal",
-    "sugar_cane",
-];
 
 pub(super) fn tools(bot: &Bot) -> Vec<Tool> {
     let finding =
@@ -91,7 +76,7 @@ fn status(bot: &Bot, _: NoInput) -> Outcome<Status> {
     let job = bot.0.setup.registry.body().job().map(|job| {
         format!("{} for {}{}", job.tool, job.by, job.progress.map_or(String::new(), |progress| format!(": {progress}")))
     });
-    let (session, name) = (bot.see(), bot.name().to_owned());
+    let (session, name) = (bot.world(), bot.name().to_owned());
     if session.offline.is_some() {
         return Ok(Status { name, reason: session.offline.clone(), ..Status::default() });
     }
@@ -137,11 +122,7 @@ fn inventory(bot: &Bot, _: NoInput) -> Outcome<Carried> {
     Ok(Carried {
         items: totals.into_iter().map(|(name, count)| Counted { name: name.into(), count }).collect(),
         held: inventory.held().map(|stack| stack.name.into()),
-        worn: [5, 6, 7, 8, OFF_HAND]
-            .iter()
-            .filter_map(|slot| inventory.slot(*slot))
-            .map(|stack| stack.name.into())
-            .collect(),
+        worn: inventory.worn().map(|(_, stack)| stack.name.into()).collect(),
         uses_left,
         free_slots: inventory.empty_slots().count(),
     })
@@ -174,6 +155,15 @@ struct Sighting {
     count: Option<u32>,
 }
 
+/// Whether it is worth a mention.
+fn is_notable(block: &BlockFacts) -> bool {
+    use BlockKind::{CraftingTable, Furnace, Spawner, SugarCane, Water};
+    block.is(Traits::ORE | Traits::LOG | Traits::LAVA | Traits::FARMLAND)
+        || kinds::is_container(block.kind)
+        || kinds::has_any_tag(block.kind, &[&tags::BEDS, &tags::DOORS, &tags::PORTALS])
+        || matches!(block.kind, CraftingTable | Furnace | Spawner | SugarCane | Water)
+}
+
 fn look_around(bot: &Bot, _: NoInput) -> Outcome<View> {
     let session = bot.online()?;
     let (me, terrain) = (session.me, session.terrain.clone());
@@ -185,7 +175,7 @@ fn look_around(bot: &Bot, _: NoInput) -> Outcome<View> {
     };
     let mut seen: Vec<_> = session.entities.iter().cloned().collect();
     seen.sort_by_key(|seen| seen.position.distance_to(me.position) as u32);
-    let group = |radius: f64, belongs: &dyn Fn(&Seen) -> bool| {
+    let group = |radius: f64, belongs: &dyn Fn(&Entity) -> bool| {
         let mut kinds: Vec<Sighting> = Vec::new();
         for seen in seen.iter().filter(|seen| belongs(seen) && seen.position.distance_to(me.position) <= radius) {
             let (name, count) = seen.item.map_or((seen.label(), 1), |stack| (stack.name, stack.count));
@@ -208,12 +198,14 @@ fn look_around(bot: &Bot, _: NoInput) -> Outcome<View> {
     let raining = session.raining;
     drop(session);
 
-    let mut names: Vec<_> = terrain.states_near(me.cell(), AROUND).into_iter().map(blocks::name).collect();
-    names.retain(|name| NOTABLE.iter().any(|ending| name.ends_with(ending)));
+    let present = terrain.states_near(me.cell(), AROUND).into_iter().map(blocks::facts);
+    let mut names: Vec<_> = present.filter(|block| is_notable(block)).map(BlockFacts::name).collect();
+    let is_visible = bot.visibility(&terrain);
     names.sort_unstable();
     names.dedup();
-    let nearest =
-        |name| terrain.find(me.cell(), AROUND, 1, blocks::named(&[name]), |_| true).pop().map(|cell| sight(name, cell));
+    let nearest = |name| {
+        terrain.find(me.cell(), AROUND, 1, blocks::named(&[name]), &is_visible).pop().map(|cell| sight(name, cell))
+    };
     let mut blocks: Vec<_> = names.into_iter().filter_map(nearest).collect();
     blocks.sort_by_key(|sighting| sighting.distance);
     blocks.truncate(10);
@@ -250,17 +242,18 @@ struct FoundBlock {
     name: String,
 }
 
-async fn find_blocks(bot: Bot, _: Call, search: Search) -> Outcome<Found> {
+async fn find_blocks(bot: Bot, call: Call, search: Search) -> Outcome<Found> {
     let wanted = blocks::named(&data::resolve_block(&search.block)?);
     let radius = within("radius", search.radius.unwrap_or(32), 1, 256)?;
     let limit = within("limit", search.limit.unwrap_or(10), 1, 4096)? as usize;
     let (terrain, here) = bot.online().map(|session| (session.terrain.clone(), session.me.cell()))?;
+    let is_visible = bot.visibility(&terrain);
     let find = move |radius| {
-        let cells = terrain.find(here, radius, limit, &wanted, |_| true).into_iter();
+        let cells = terrain.find(here, radius, limit, &wanted, &is_visible).into_iter();
         Found { blocks: cells.map(|cell| FoundBlock { at: cell_out(cell), name: terrain.name(cell).into() }).collect() }
     };
     let close = find(radius.min(CLOSE));
-    if close.blocks.len() == limit { Ok(close) } else { off_thread(move || find(radius)).await }
+    if close.blocks.len() == limit { Ok(close) } else { call.compute(move || find(radius)).await }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -293,13 +286,13 @@ struct Plan {
     summary: String,
 }
 
-async fn recipe(bot: Bot, _: Call, wish: Wish) -> Outcome<Plan> {
+async fn recipe(bot: Bot, call: Call, wish: Wish) -> Outcome<Plan> {
     let (items, count) = (data::resolve_item(&wish.item)?, count_of(wish.count)?);
     let parts = data::recipes(items[0]).first().into_iter().flat_map(|recipe| &recipe.ingredients);
     let ingredients: Vec<_> =
         parts.map(|part| Counted { name: data::label(&part.options), count: part.cells.len() as u32 }).collect();
     let item = data::label(&items);
-    let (steps, summary) = match bot.preview(items, count).await {
+    let (steps, summary) = match preview(&bot.0.avatar, &call, &items, count).await {
         Ok(steps) if steps.is_empty() => (Vec::new(), format!("I already have {count} {item}.")),
         Ok(steps) => {
             let steps: Vec<_> = steps.iter().map(ToString::to_string).collect();

@@ -1,0 +1,122 @@
+//! Right-clicking a block: to place another against it, or to work it.
+
+use azalea::BlockPos;
+use echo_tools::ToolError;
+
+use super::{Body, Keys, Outcome, packets};
+use crate::{
+    rules::{placement::Piece, property::Origin},
+    world::{Hit, REACH, Session, Traits, box_between, shown},
+};
+
+/// Proof that the policy allows a placement, and that the block is in hand. Use it at once.
+pub(crate) struct Placing<'a> {
+    piece: &'a Piece,
+    origin: Origin,
+}
+
+impl Body {
+    /// Places the piece from where the bot stands.
+    pub(crate) async fn place(&self, piece: &Piece, origin: Origin) -> Outcome {
+        let placing = self.prepare_to_place(piece, origin).await?;
+        let _mid_click = self.uninterrupted();
+        let Some(hit) = piece.click(&self.terrain(), self.me().position, REACH) else {
+            return Err(ToolError::failed(format!("I cannot reach a face to place against at {}.", shown(piece.cell))));
+        };
+        self.face(hit, self.terrain().is(hit.block, Traits::INTERACTIVE)).await?;
+        self.place_on(placing, hit).await
+    }
+
+    pub(crate) async fn prepare_to_place<'a>(&self, piece: &'a Piece, origin: Origin) -> Outcome<Placing<'a>> {
+        self.require_building("place blocks")?;
+        let verdict = self.policy().await?.place(piece.cell, piece.kind, origin);
+        self.obey(verdict, &format!("place {} at {}", piece.block, shown(piece.cell))).await?;
+        self.ask_to_build_with(piece.item, 1).await?;
+        if self.is_creative() && self.count(&[piece.item]) == 0 {
+            self.take_from_creative(piece.item, 1).await?;
+        }
+        self.hold(&[piece.item]).await?;
+        Ok(Placing { piece, origin })
+    }
+
+    /// Clicks on this very tick, so the bot must already be looking at the point.
+    pub(crate) async fn place_on(&self, Placing { piece, origin }: Placing<'_>, hit: Hit) -> Outcome {
+        if self.world().inventory.held().is_none_or(|held| held.name != piece.item) {
+            return Err(ToolError::failed(format!("The {} left my hand before I placed it.", piece.item)));
+        }
+        let had = self.count(&[piece.item]);
+        let sequence = self.send_click(hit);
+        let stands = self.confirmed(sequence, |world| piece.is_present(&world.terrain)).await?;
+        self.release();
+        if !stands {
+            if origin != Origin::Player && !is_occupied(&self.world(), piece.cell) {
+                self.note_refusal(piece.cell);
+            }
+            return Err(ToolError::failed(format!(
+                "The server refused the {} at {}. The place may be protected, or someone may be standing there.",
+                piece.block,
+                shown(piece.cell)
+            )));
+        }
+        self.note_placed(piece.cell, origin);
+        // The count falls a moment after the block appears.
+        let ticks = if self.is_creative() { 0 } else { 3 };
+        self.wait_for(ticks, |world| world.inventory.count(&[piece.item]) < had).await.map(drop)
+    }
+
+    /// Enters the block that is there in the ledger.
+    pub(crate) fn note_placed(&self, cell: BlockPos, origin: Origin) {
+        let world = self.world();
+        let mut ledger = self.avatar().commons.ledger.lock();
+        let fills_hole = origin == Origin::Foothold && ledger.marks(&world.dimension).dug_from(cell).is_some();
+        let origin = if fills_hole { Origin::Filling } else { origin };
+        ledger.note_placed(&world.dimension, cell, world.terrain.at(cell).kind, origin);
+    }
+
+    /// Works the block with whatever is in hand. Returns the click's number.
+    pub(crate) async fn use_block(&self, hit: Hit) -> Outcome<u32> {
+        self.require_hands("use blocks")?;
+        let block = self.terrain().at(hit.block);
+        let held = self.world().inventory.held();
+        // A block that takes the click leaves the held item unused.
+        if let Some(held) = held.filter(|_| !block.is(Traits::DOOR | Traits::HATCH)) {
+            let verdict = self.policy().await?.use_item(held.kind, hit.block);
+            self.obey(verdict, &format!("use {} on the {} at {}", held.name, block.name(), shown(hit.block))).await?;
+            if let Some(placed) = held.facts().and_then(|item| item.places).filter(|_| !block.is(Traits::INTERACTIVE)) {
+                self.prepare_to_place(&Piece::plain(hit.block + hit.face.normal(), placed), Origin::Player).await?;
+            }
+        }
+        let _mid_click = self.uninterrupted();
+        self.face(hit, false).await?;
+        if self.terrain().at(hit.block).kind != block.kind {
+            return Err(ToolError::failed(format!("The {} at {} is gone.", block.name(), shown(hit.block))));
+        }
+        let sequence = self.send_click(hit);
+        self.tick().await?;
+        Ok(sequence)
+    }
+
+    /// The server must know of the look and the sneak before the click.
+    async fn face(&self, hit: Hit, sneak: bool) -> Outcome {
+        let jump = self.me().in_water && !self.me().on_ground;
+        self.press(Keys { sneak, jump, ..Keys::default() });
+        self.look_at(hit.point);
+        self.tick().await.map(drop)
+    }
+
+    fn send_click(&self, hit: Hit) -> u32 {
+        let sequence = self.next_sequence();
+        self.send(packets::use_on(hit, sequence));
+        self.swing();
+        sequence
+    }
+}
+
+/// A refusal says nothing about the land if somebody was in the way.
+fn is_occupied(world: &Session, cell: BlockPos) -> bool {
+    let space = box_between(cell.to_vec3_floored(), cell.to_vec3_floored() + azalea::Vec3::new(1.0, 1.0, 1.0));
+    world
+        .entities
+        .iter()
+        .any(|entity| entity.item.is_none() && entity.bounds().inflate_all(0.3).intersects_aabb(&space))
+}

@@ -1,0 +1,13 @@
+//! The game's rules and the bot's own, as functions of what they are given.
+//!
+//! Nothing here acts, waits or needs a server, so each rule has a plain unit test.
+
+pub(crate) mod collapse;
+pub(crate) mod combat;
+pub(crate) mod footing;
+pub(crate) mod gear;
+pub(crate) mod motion;
+pub(crate) mod placement;
+pub(crate) mod plan;
+pub(crate) mod property;
+pub(crate) mod supplies;

@@ -1,0 +1,217 @@
+//! Gathering natural blocks.
+
+use azalea::{BlockPos, Vec3};
+use echo_tools::ToolError;
+
+use super::{
+    Job,
+    drops::{lying_near, pick_up_near},
+    explore::{DEEP_LEGS, SURFACE_LEGS, explore},
+    farm::harvest,
+    prospect::{choose, wanted},
+};
+use crate::{
+    body::{Body, Outcome, unloaded},
+    data::{self, Name, amount},
+    rules::property::Reason,
+    search::Goal,
+    travel::{Walk, travel_until},
+    world::{Session, Traits, cells_around, shown},
+};
+
+/// How many blocks in a row may turn out to be out of reach.
+const MOST_FAILURES: u32 = 8;
+/// How many blocks in a row may drop nothing that is wanted.
+const MOST_FRUITLESS: u32 = 100;
+/// A block this far to the side drops its item where the bot picks it up with a step at most.
+const AT_HAND: f64 = 2.3;
+/// How far off a tunnel's wall ore is noticed, while exploring.
+const GLANCE_RADIUS: u32 = 5;
+
+/// What to dig, and what it should yield. With no items, the blocks themselves are counted.
+#[derive(Clone, Debug)]
+pub(crate) struct GatherTarget {
+    pub(crate) blocks: Vec<Name>,
+    pub(crate) items: Vec<Name>,
+}
+
+impl GatherTarget {
+    pub(crate) fn counted(&self) -> &[Name] {
+        if self.items.is_empty() { &self.blocks } else { &self.items }
+    }
+}
+
+struct Gathering<'a> {
+    body: &'a Body,
+    job: &'a mut Job,
+    target: &'a GatherTarget,
+    count: u32,
+    had: u32,
+    dug: u32,
+    legs: u32,
+}
+
+/// Gains `count` more, and returns how many it gained. An error says how far it got.
+pub(crate) async fn gather(body: &Body, job: &mut Job, target: &GatherTarget, count: u32) -> Outcome<u32> {
+    body.require_building("gather")?;
+    let mut gathering = Gathering { body, job, target, count, had: body.count(&target.items), dug: 0, legs: 0 };
+    let outcome = gathering.run().await;
+    body.avatar().commons.targets.lock().remove(&body.avatar().name);
+    let gained = gathering.gained();
+    outcome
+        .map(|()| gained)
+        .map_err(|error| error.and(format!("I collected {gained} of {}.", amount(count, target.counted()))))
+}
+
+impl Gathering<'_> {
+    fn gained(&self) -> u32 {
+        if self.target.items.is_empty() {
+            self.dug
+        } else {
+            self.body.count(&self.target.items).saturating_sub(self.had)
+        }
+    }
+
+    /// What is wanted, in the pockets and lying nearby.
+    fn within_grasp(&self, world: &Session) -> u32 {
+        let items = &self.target.items;
+        let drops = lying_near(world, items, world.me.position).filter(|drop| !self.body.notes().is_unwanted(drop.id));
+        world.inventory.count(items) + drops.filter_map(|drop| drop.item).map(|stack| stack.count).sum::<u32>()
+    }
+
+    async fn run(&mut self) -> Outcome {
+        let body = self.body;
+        let mut failures = 0;
+        let mut fruitless = 0;
+        let mut unswept: Option<Vec3> = None;
+        while self.gained() < self.count {
+            let gained = self.gained();
+            body.progress(
+                format!("Collected {gained} of {}", amount(self.count, self.target.counted())),
+                gained,
+                self.count,
+            );
+            let before = self.within_grasp(&body.world());
+            let needed = (self.had + self.count).saturating_sub(before);
+            let is_enough_dug = needed == 0 && unswept.is_some() && !self.target.items.is_empty();
+            let next = if is_enough_dug { None } else { choose(body, self.job, &self.harvestable()?, needed).await? };
+            if let Some(place) = unswept.take_if(|_| !next.is_some_and(|cell| self.is_at_hand(cell))) {
+                pick_up_near(body, &self.target.items, place, Walk::Mining).await?;
+                continue;
+            }
+            let Some(cell) = next else {
+                self.look_further().await?;
+                continue;
+            };
+            match self.take(cell).await {
+                Ok(false) => continue,
+                Ok(true) => failures = 0,
+                Err(error) => {
+                    body.check()?;
+                    self.harvestable()?;
+                    self.write_off(cell);
+                    failures += 1;
+                    if failures == MOST_FAILURES {
+                        return Err(error);
+                    }
+                    continue;
+                }
+            }
+            self.dug += 1;
+            unswept = Some(cell.center());
+            // The drop shows a tick or two after the block goes.
+            let has_dropped = body.wait_for(4, |world| self.within_grasp(world) > before).await?;
+            fruitless = if has_dropped || self.target.items.is_empty() { 0 } else { fruitless + 1 };
+            if fruitless > MOST_FRUITLESS {
+                return Err(ToolError::failed("A hundred blocks in a row gave me nothing."));
+            }
+        }
+        Ok(())
+    }
+
+    /// The blocks that would drop something with the tools carried, and fit in the pockets.
+    fn harvestable(&self) -> Outcome<Vec<Name>> {
+        let GatherTarget { blocks, items } = self.target;
+        if !items.is_empty() && !items.iter().any(|item| self.body.world().inventory.has_room_for(item)) {
+            return Err(ToolError::failed("My inventory is full. Drop or store something."));
+        }
+        let kinds: Vec<_> = blocks.iter().filter_map(|name| data::block(name)).collect();
+        let able: Vec<_> =
+            kinds.iter().filter(|block| self.body.require_tool(block).is_ok()).map(|block| block.name).collect();
+        if let (Some(block), true) = (kinds.first(), able.is_empty()) {
+            self.body.require_tool(block)?;
+        }
+        Ok(able)
+    }
+
+    fn is_at_hand(&self, cell: BlockPos) -> bool {
+        Goal::Reach(cell, AT_HAND).is_met(&self.body.world())
+    }
+
+    /// What bars the way to one block of a vein bars it to the next.
+    fn write_off(&mut self, cell: BlockPos) {
+        let radius = i32::from(self.body.terrain().is(cell, Traits::ORE));
+        self.job.unusable.extend(cells_around(cell, radius));
+    }
+
+    /// Returns whether it dug the block. The way there may have yielded enough, or led through it.
+    async fn take(&self, cell: BlockPos) -> Outcome<bool> {
+        let body = self.body;
+        let block = body.terrain().at(cell);
+        let facts = block.data().ok_or_else(|| unloaded(cell))?;
+        // The tool may wear out on the way.
+        let is_pointless = |_: &Session| self.gained() >= self.count || body.require_tool(facts).is_err();
+        body.resuming(async || {
+            if !self.is_at_hand(cell) {
+                travel_until(body, &Goal::Reach(cell, 1.5), Walk::Mining, &is_pointless).await?;
+            }
+            if self.gained() >= self.count {
+                return Ok(false);
+            }
+            if body.terrain().at(cell).kind != block.kind {
+                return pick_up_near(body, &self.target.items, cell.center(), Walk::Short).await.map(|()| false);
+            }
+            body.require_tool(facts)?;
+            if facts.crop {
+                harvest(body, cell).await.map(drop)?
+            } else {
+                body.dig(cell, block, Reason::Gather).await?
+            }
+            Ok(true)
+        })
+        .await
+    }
+
+    /// Explores one more leg, or says why there is no use in it.
+    async fn look_further(&mut self) -> Outcome {
+        let body = self.body;
+        let kinds = self.harvestable()?;
+        let terrain = body.terrain();
+        let is_visible = |cell| !body.avatar().commons.plays_fair() || terrain.is_exposed(cell);
+        let spared = terrain.find(body.me().cell(), 32, 1, wanted(&kinds), is_visible).pop();
+        let dangers = body.notes().dangers(&body.world());
+        if let Some(danger) = dangers.iter().find(|danger| spared.is_some_and(|cell| danger.covers(cell))) {
+            return Err(danger.to_error());
+        }
+        let spared = spared.map_or(String::new(), |cell| {
+            format!(" Those at {} look built, protected or out of reach; dig_block breaks one.", shown(cell))
+        });
+        let name = data::label(&self.target.blocks);
+        let depth = kinds.first().and_then(|name| data::ore_depth(name));
+        let most_legs = if depth.is_some() { DEEP_LEGS } else { SURFACE_LEGS };
+        if self.legs == most_legs {
+            return Err(ToolError::failed(format!("I explored, and found no more natural {name}.{spared}")));
+        }
+        body.progress(format!("Exploring for {name}.{spared}"), self.legs, most_legs);
+        let uncovered = |world: &Session| {
+            terrain.find(world.me.cell(), GLANCE_RADIUS, 64, wanted(&kinds), |cell| terrain.is_exposed(cell))
+        };
+        let known = uncovered(&body.world());
+        let is_new = |cell: &BlockPos| !known.contains(cell) && !self.job.unusable.contains(cell);
+        let is_found =
+            |world: &Session| depth.is_some() && world.ticks.is_multiple_of(4) && uncovered(world).iter().any(is_new);
+        explore(body, depth, self.legs, &is_found).await?;
+        self.legs += 1;
+        Ok(())
+    }
+}

@@ -1,0 +1,72 @@
+//! What the tasks of one job share, and how a job that went away comes back.
+
+use azalea::{BlockPos, Vec3};
+use echo_tools::ToolError;
+use rustc_hash::FxHashSet;
+
+use crate::{
+    body::{Body, Outcome},
+    search::Goal,
+    travel::{Walk, approach, travel},
+    world::shown,
+};
+
+/// How near the bot stops to whoever asked.
+const BESIDE: f64 = 3.0;
+/// Protected land this near the start is worth a mention.
+const NEARBY: i32 = 64;
+
+pub(crate) struct Job {
+    pub(super) start: Vec3,
+    /// Blocks that the job tried and failed to reach or use.
+    pub(super) unusable: FxHashSet<BlockPos>,
+    /// Tables and furnaces that it put down, and will take along.
+    pub(super) stations: Vec<BlockPos>,
+}
+
+impl Job {
+    pub(crate) fn begin(body: &Body) -> Self {
+        Self { start: body.me().position, unusable: FxHashSet::default(), stations: Vec::new() }
+    }
+
+    /// Ends beside whoever asked, or else where the job began.
+    pub(crate) async fn come_back(&self, body: &Body) -> Outcome {
+        body.check()?;
+        let asker = || body.asker().and_then(|name| body.world().player(name).cloned());
+        let home = asker().map_or(self.start, |asker| asker.position);
+        if body.me().position.distance_to(home) > BESIDE {
+            body.progress(format!("Returning to {}", shown(home)), 0, 1);
+        }
+        let terrain = body.terrain();
+        if let (Some(surface), None) = (terrain.ground_above(body.me().cell()), terrain.ground_above(home.into())) {
+            // If it fails, the walk home may still find a way.
+            let _ = travel(body, &Goal::Sky(surface + 1), Walk::Mining).await;
+        }
+        if let Some(asker) = asker()
+            && approach(body, asker.id, BESIDE, Walk::Determined).await.is_ok()
+        {
+            return body.settle().await;
+        }
+        // The settings may forbid digging on a walk, but the job must still leave its own mine.
+        if travel(body, &Goal::Back(self.start), Walk::Determined).await.is_err() {
+            travel(body, &Goal::Back(self.start), Walk::Mining).await?;
+        }
+        body.settle().await
+    }
+
+    /// A sentence on land nearby that the server protects, or nothing.
+    pub(crate) fn protection_note(&self, body: &Body) -> String {
+        let world = body.world();
+        let areas = body.notes().claims.areas(&world.dimension);
+        areas.iter().find(|area| area.gap(self.start.into()) < NEARBY).map_or(String::new(), |area| {
+            let cause =
+                if Some(area.centre) == world.world_spawn { "Spawn protection" } else { "A claim or other protection" };
+            format!(" {cause} covers the land around {}, so I kept out of it.", shown(area.centre))
+        })
+    }
+
+    pub(crate) fn explain(&self, body: &Body, mut error: ToolError) -> ToolError {
+        error.message += &self.protection_note(body);
+        error
+    }
+}

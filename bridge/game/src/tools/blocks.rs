@@ -1,0 +1,185 @@
+//! Digging, placing, building and working blocks.
+
+use std::collections::BTreeMap;
+
+use azalea::{
+    BlockPos,
+    registry::{builtin::BlockKind, tags::blocks as tags},
+};
+use echo_tools::{NoInput, Spec, Tool, ToolError};
+use rustc_hash::FxHashSet;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{At, Done, acting, done, minutes, moving::walk_to, within};
+use crate::{
+    Bot,
+    body::{Body, Outcome, unloaded},
+    data::amount,
+    rules::{placement::Piece, property::Reason},
+    search::Goal,
+    tasks::{self, drops::pick_up_near},
+    travel::{Walk, reach},
+    world::{BlockFacts, REACH, Session, Traits, blocks, shown},
+};
+
+const MOST_PIECES: usize = 4096;
+
+pub(super) fn tools(bot: &Bot) -> Vec<Tool> {
+    let digging = "Walks to one block, breaks it and picks up the drop.";
+    let placing = "Walks there and places a carried block. A state may follow the name: oak_stairs[facing=east].";
+    let building = "Builds from carried blocks, in any order, with its own scaffolding. Block air clears. Says first what is missing. Repeat the call to resume.";
+    let farming = "Harvests and replants the ripe crops nearby, and sows bare farmland.";
+    vec![
+        acting(Spec::acting("dig_block", digging).destructive(), bot, dig_block),
+        acting(Spec::acting("place_block", placing), bot, place_block),
+        acting(Spec::acting("build", building).deadline(minutes(45)).destructive(), bot, build),
+        acting(Spec::acting("farm", farming).deadline(minutes(15)), bot, farm),
+        acting(Spec::acting("use_block", "Right-clicks a block, such as a door, lever or button."), bot, use_block),
+    ]
+}
+
+/// The block that is there to be worked on. Walks towards one that is not loaded.
+async fn target_block(body: &Body, cell: BlockPos) -> Outcome<&'static BlockFacts> {
+    if body.terrain().state(cell).is_none() && body.terrain().heights().contains(&cell.y) {
+        walk_to(body, &Goal::Column(cell.center(), 16.0), Walk::Plain).await?;
+    }
+    body.terrain().state(cell).map(blocks::facts).ok_or_else(|| unloaded(cell))
+}
+
+async fn dig_block(body: &Body, at: At) -> Outcome<Done> {
+    let cell = at.cell()?;
+    let block = target_block(body, cell).await?;
+    let name = block.name();
+    let at = shown(cell);
+    let is_nothing = block.is(Traits::AIR) || matches!(block.kind, BlockKind::Water | BlockKind::Lava);
+    let facts = block.data().filter(|_| !is_nothing);
+    let facts = facts.ok_or_else(|| ToolError::failed(format!("There is only {name} at {at}, and nothing to dig.")))?;
+    if facts.hardness < 0.0 {
+        return Err(ToolError::failed(format!("The {name} at {at} cannot be broken.")));
+    }
+    // Stone is no loss, but an ore broken with the wrong tool is gone for good.
+    if block.is(Traits::ORE) {
+        body.require_tool(facts)?;
+    }
+    body.ask_to_break(&[cell]).await?;
+    let lacks_tool = body.require_tool(facts).is_err();
+    // With Silk Touch the block drops itself.
+    let mut drops: Vec<_> = facts.drops.iter().map(|loot| loot.item).collect();
+    let usual = drops.clone();
+    drops.push(name);
+    let had = body.count(&drops);
+    body.resuming(async || {
+        reach(body, cell, Walk::Plain).await?;
+        body.dig(cell, block, Reason::Order).await
+    })
+    .await?;
+    if !usual.is_empty() && !lacks_tool && !body.is_creative() {
+        pick_up_near(body, &drops, cell.center(), Walk::Short).await?;
+    }
+    drops.retain(|item| body.count(&[item]) > 0);
+    drops.dedup();
+    done(match body.count(&drops).saturating_sub(had) {
+        0 if lacks_tool => {
+            let tool = facts.harvest_tools.first().unwrap_or(&"tool");
+            format!("I broke the {name} at {at}. It drops nothing without a {tool}.")
+        }
+        0 => format!("I broke the {name} at {at}, and picked up nothing."),
+        gained => format!("I broke the {name} at {at}, and picked up {}.", amount(gained, &drops)),
+    })
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Placement {
+    #[serde(flatten)]
+    at: At,
+    block: String,
+}
+
+async fn place_block(body: &Body, placement: Placement) -> Outcome<Done> {
+    let cell = placement.at.cell()?;
+    let piece = Piece::parse(cell, &placement.block, &body.world().inventory)?;
+    let there = target_block(body, cell).await?.name();
+    let at = shown(cell);
+    if piece.is_done(&body.terrain()) {
+        return done(format!("There is already {there} at {at}."));
+    }
+    if piece.is_air() {
+        return Err(ToolError::invalid("Air cannot be placed. Use dig_block."));
+    }
+    piece.check_place(&body.terrain())?;
+    tasks::build::build(body, vec![piece.clone()]).await?;
+    done(format!("I placed {} at {at}.", piece.block))
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Blueprint {
+    blocks: Vec<Placement>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Built {
+    summary: String,
+    /// How many blocks this call placed or cleared.
+    placed: u32,
+}
+
+async fn build(body: &Body, Blueprint { blocks }: Blueprint) -> Outcome<Built> {
+    within("The number of blocks", blocks.len(), 1, MOST_PIECES)?;
+    // A later entry for the same place wins, so a door can be listed after its wall.
+    let mut pieces = BTreeMap::new();
+    let mut kinds = BTreeMap::<&str, Piece>::new();
+    for placement in &blocks {
+        let cell = placement.at.cell()?;
+        let piece = match kinds.get(placement.block.as_str()) {
+            Some(kind) => Piece { cell, ..kind.clone() },
+            None => Piece::parse(cell, &placement.block, &body.world().inventory)?,
+        };
+        kinds.insert(&placement.block, piece.clone());
+        pieces.insert((cell.y, cell.x, cell.z), piece);
+    }
+    let doors: FxHashSet<_> = pieces.values().filter(|piece| piece.is_door()).map(|piece| piece.cell).collect();
+    let is_top_of_door = |cell: BlockPos| doors.contains(&cell.down(1)) && !doors.contains(&cell.down(2));
+    pieces.retain(|_, piece| piece.is_door() || !is_top_of_door(piece.cell));
+    let total = pieces.len();
+    let placed = tasks::build::build(body, pieces.into_values().collect()).await?;
+    Ok(Built { summary: format!("I placed {placed} blocks, and checked that all {total} are right."), placed })
+}
+
+async fn farm(body: &Body, _: NoInput) -> Outcome<Done> {
+    done(tasks::farm::farm(body).await?)
+}
+
+async fn use_block(body: &Body, at: At) -> Outcome<Done> {
+    let cell = at.cell()?;
+    let block = target_block(body, cell).await?;
+    let name = block.name();
+    let at = shown(cell);
+    let terrain = body.terrain();
+    if block.kind == BlockKind::RespawnAnchor
+        || (tags::BEDS.contains(&block.kind) && body.world().dimension != "overworld")
+    {
+        return Err(ToolError::failed(format!("The {name} could explode here, so I will not use it.")));
+    }
+    let nothing = || ToolError::failed(format!("There is only {name} at {at}, and nothing to use."));
+    if block.is(Traits::AIR) {
+        return Err(nothing());
+    }
+    reach(body, cell, Walk::Plain).await?;
+    // A held block would be placed, while a hoe or bone meal is there to be used.
+    if !block.is(Traits::FARMLAND) {
+        body.hold_nothing_that(|stack| stack.facts().is_some_and(|item| item.places.is_some())).await?;
+    }
+    let hit = terrain.aim(body.me().eye(), cell, REACH).ok_or_else(nothing)?;
+    let around = || [cell, cell + hit.face.normal()].map(|cell| terrain.state(cell));
+    let before = around();
+    let sequence = body.use_block(hit).await?;
+    let has_changed = |world: &Session| around() != before || world.inventory.window.is_some() || world.me.sleeping;
+    if !body.confirmed(sequence, has_changed).await? {
+        return Err(ToolError::failed(format!("I used the {name} at {at}, and saw nothing change.")));
+    }
+    let now = terrain.at(cell);
+    let properties = ["age", "occupied", "open", "powered"].map(|key| Some(format!(", {key}={}", now.property(key)?)));
+    let state: String = properties.into_iter().flatten().collect();
+    done(format!("I used the {name} at {at}. It is now {}{state}.", now.name()))
+}

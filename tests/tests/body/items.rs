@@ -106,3 +106,18 @@ async fn valuables_go_only_to_an_owner_who_asks_or_with_an_owners_leave() {
     ask("Sam", Role::Friend, "drop", "dirt").await.unwrap();
     assert_eq!((world.count("Sam", "diamond").await, world.count(ECHO, "bow").await), (2, 1));
 }
+
+#[tokio::test]
+async fn what_it_wears_can_be_taken_off_and_handed_over() {
+    let (world, rig) = Rig::flat().await;
+    world.add_puppet("Sam", [2.5, 64.0, 0.5]).await;
+    for (item, slot) in [("iron_helmet", 5), ("iron_boots", 8)] {
+        world.call::<()>("give", json!({ "player": ECHO, "item": item, "slot": slot })).await;
+    }
+    rig.ok("give", json!({ "player": "Sam", "item": "iron_boots" })).await;
+    assert_eq!(rig.ok("unequip", json!({})).await["summary"], "I took off the iron_helmet.");
+    // The armour reflex looks twice a second.
+    rig.ok("act_wait_ticks", json!({ "ticks": 25 })).await;
+    rig.fails("unequip", json!({ "item": "helmet" }), "not wearing any helmet").await;
+    assert_eq!(world.count("Sam", "iron_boots").await, 1);
+}

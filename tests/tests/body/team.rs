@@ -31,3 +31,25 @@ async fn two_bots_fell_different_trees_and_one_kick_leaves_the_other_playing() {
     assert_eq!(world.count("Bob", "oak_log").await, 5);
     assert_eq!(bob.bot.snapshot().unwrap().players.len(), 2);
 }
+
+#[tokio::test]
+async fn teammates_take_turns_at_a_chest_and_find_each_other_out_of_sight() {
+    let world = PracticeWorld::flat().await;
+    world.set_block([2, 64, 0], "chest").await;
+    world.stock([2, 64, 0], "coal", 40).await;
+    let rigs = Rig::team(&world, &["Ada", "Bob"], GameConfig::default()).await;
+    let take = json!({ "x": 2, "y": 64, "z": 0, "take": [{ "item": "coal", "count": 30 }] });
+    let (ada, bob) = tokio::join!(rigs[0].call("chest", take.clone()), rigs[1].call("chest", take));
+    let mut counts = Vec::new();
+    for (name, outcome) in [("Ada", ada), ("Bob", bob)] {
+        let count = world.count(name, "coal").await;
+        assert!(format!("{outcome:?}").contains(&format!("Took {count} coal")), "{name} has {count}: {outcome:?}");
+        counts.push(count);
+    }
+    counts.sort_unstable();
+    assert_eq!(counts, [10, 30]);
+
+    world.teleport("Bob", [90.5, 64.0, 0.5]).await;
+    rigs[0].ok("go_to", json!({ "target": "bob" })).await;
+    assert!(world.position("Ada").await[0] > 86.0);
+}

@@ -144,3 +144,31 @@ async fn ore_is_spared_when_the_pickaxe_for_it_breaks_on_the_way() {
     rig.fails("collect", json!({ "block": "iron_ore", "count": 1 }), "need a stone_pickaxe").await;
     assert_eq!(world.block_name([4, 64, 0]).await, "iron_ore");
 }
+
+#[tokio::test]
+async fn from_inside_a_hill_it_comes_back_to_whoever_asked() {
+    let (world, rig) = Rig::flat().await;
+    world.fill([4, 64, -8], [16, 72, 8], "stone").await;
+    world.set_block([9, 65, 0], "emerald_ore").await;
+    world.add_puppet("Fay", [-6.5, 64.0, 4.5]).await;
+    world.give(ECHO, "diamond_pickaxe", 1).await;
+    rig.as_friend("obtain", json!({ "item": "emerald" })).await.unwrap();
+    assert!(distance(world.position(ECHO).await, [-6.5, 64.0, 4.5]) < 3.5);
+}
+
+#[tokio::test]
+async fn a_shaft_has_a_lid_while_the_bot_is_down_it_and_is_filled_afterwards() {
+    let (world, rig) = Rig::flat().await;
+    world.fill([-9, 62, -9], [9, 62, 9], "orange_terracotta").await;
+    world.set_block([1, 52, 0], "coal_ore").await;
+    for (item, count) in [("diamond_pickaxe", 1), ("diamond_shovel", 1), ("dirt", 4)] {
+        world.give(ECHO, item, count).await;
+    }
+    let open = async || world.count_blocks([-3, 59, -3], [3, 63, 3], "air").await;
+    tokio::join!(rig.ok("collect", json!({ "block": "coal_ore", "count": 1 })), async {
+        until("the bot is deep", async || world.position(ECHO).await[1] < 56.5).await;
+        assert!(open().await <= 4);
+    });
+    // From the last block down it simply steps out.
+    assert!(open().await <= 1 && world.position(ECHO).await[1] == 64.0);
+}

@@ -1,5 +1,7 @@
 // A client's way in: the status ping, login, configuration, and the checks on every packet.
 const { randomUUID } = require('node:crypto')
+const { holdBehindDialog } = require('./dialogs')
+const { screenLogin } = require('./login')
 
 const ACTIONS = Object.assign({}, ...['clicks', 'combat', 'digging', 'movement', 'placing', 'survival'].map(name => require(`./rules/${name}`).packets))
 const MOVES = require('./rules/movement').packets
@@ -9,10 +11,14 @@ const ALWAYS = {
   tick_end (player) {
     player.clientTicks++
     player.lastStride = player.stride
+    player.longestStride = Math.max(player.longestStride, player.stride)
     player.stride = 0
   },
   client_command: (player, { actionId }) => actionId === 'perform_respawn' && player.health === 0 && player.respawn(),
   ping_request: (player, { id }) => player.send('ping_response', { id }),
+  player_loaded (player) {
+    player.hasLoaded = true
+  },
   held_item_slot: ACTIONS.held_item_slot,
   teleport_confirm (player, { teleportId }) {
     if (teleportId === player.teleporting) player.teleporting = null
@@ -71,7 +77,7 @@ function configure (world, client) {
   client.write = async (name, packet) => {
     if (name !== 'finish_configuration') return write(name, packet)
     delete client.write
-    const { code_of_conduct: conduct, resource_pack: pack } = world.settings
+    const { code_of_conduct: conduct, resource_pack: pack, dialog } = world.settings
     write('feature_flags', { features: ['minecraft:vanilla'] })
     write('tags', { tags: [] })
     if (conduct) {
@@ -79,22 +85,9 @@ function configure (world, client) {
       await new Promise(resolve => client.once('accept_code_of_conduct', resolve))
     }
     if (pack) await pushResourcePack(world, client, pack !== 'optional')
-    write(name, packet)
+    if (dialog) await holdBehindDialog(world, client, dialog)
+    if (!client.kicked) write(name, packet)
   }
-}
-
-function screenLogin (world, client) {
-  const [logIn] = client.listeners('login_start')
-  client.removeAllListeners('login_start')
-  client.once('login_start', packet => {
-    const { refuse_login: refusal, status_version: version } = world.settings
-    world.connections.logins++
-    client.username = packet.username
-    if (version && version.protocol !== client.protocolVersion) world.kick(client, { translate: 'multiplayer.disconnect.incompatible', with: [version.name] })
-    else if (!/^[!-~]{1,16}$/.test(packet.username)) world.violate(client, 'sent an invalid username')
-    else if (refusal) world.kick(client, refusal)
-    else logIn(packet)
-  })
 }
 
 function accept (world, client) {

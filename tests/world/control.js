@@ -1,8 +1,10 @@
 // The operations by which a test sets the scene and reads what happened.
+const { randomUUID } = require('node:crypto')
 const { setTimeout: sleep } = require('node:timers/promises')
 const { applySilence, pushResourcePack } = require('./connection')
 const { bare, blockOf, parseState, textTag } = require('./data')
 const { treeBlocks } = require('./land/terrain')
+const { reconfigure, refresh, transfer, teleportBetweenPings } = require('./proxying')
 const { setEffect } = require('./rules/attributes')
 const { setWhole, whyForbidden } = require('./rules/blocks')
 const chat = require('./rules/chat')
@@ -65,7 +67,14 @@ function readings (world) {
     player ({ player: name }) {
       const { id, uuid, position, yaw, pitch, health, food, air, deaths, ...player } = who(name)
       const state = { burning: player.fireTicks > 0, sleeping: Boolean(player.bed), sneaking: player.sneaking, logged_in: player.loggedIn, game_mode: player.gameMode }
-      return { id, uuid, position, yaw, pitch, health, food, air, deaths, dimension: player.level.name, held: player.inventory.held?.name, ...state }
+      const client = { has_loaded: player.hasLoaded, has_chat_key: Boolean(player.chain) }
+      return { id, uuid, position, yaw, pitch, health, food, air, deaths, dimension: player.level.name, held: player.inventory.held?.name, ...state, ...client }
+    },
+    /** The farthest that a client has moved in one of its ticks, since this was last asked. */
+    longest_stride ({ player }) {
+      const { longestStride } = who(player)
+      who(player).longestStride = 0
+      return longestStride
     },
     entities: () => [...world.entities.values()].filter(entity => entity.health > 0).map(({ id, type, position, health, username, item }) =>
       ({ id, name: type.name, position, health, username, item: item?.name, count: item?.count }))
@@ -77,6 +86,10 @@ function speech (world) {
   const { who } = lookups(world)
   return {
     say: ({ player, text, to }) => to ? chat.whisper(who(player), to, text) : chat.say(who(player), text),
+    /** What the session service would tell the server of an account that has joined. */
+    vouch ({ name, uuid, hash }) {
+      world.vouched.set(`${name} ${hash}`, uuid.replace(/^(.{8})(.{4})(.{4})(.{4})(.{12})$/, '$1-$2-$3-$4-$5'))
+    },
     system_chat: ({ text, action_bar: actionBar }) => world.players.forEach(player => player.tell(text, actionBar)),
     disguised_chat: ({ sender, text, type, target }) => world.players.forEach(player => chat.sendDisguised(player, sender, text, type, target))
   }
@@ -140,8 +153,9 @@ function changes (world) {
     summon: ({ kind, at, dimension, owner, ...options }) => world.summon(level(dimension), kind, at, { ...options, owner: owner && who(owner) }).id,
     remove_entity: ({ id }) => entity(id).remove(),
     drop_item: ({ at, item, count, dimension }) => world.drop(level(dimension), at, stack(item, count)).id,
-    add_puppet ({ name, at }) {
-      world.join(name, null, at)
+    /** One that is `verified` has the kind of UUID that an account has. */
+    add_puppet ({ name, at, verified }) {
+      world.join(name, null, at, verified ? randomUUID() : undefined)
     },
     walk: ({ player, to }) => puppet(player).walk(to),
     look: ({ player, yaw, pitch }) => look(puppet(player), yaw, pitch),
@@ -157,6 +171,11 @@ function changes (world) {
       setWhole(builder.level, at, state)
       world.record('placed', { player: builder.username, block: blockOf(state).name, at })
     },
+    reconfigure: ({ player }) => reconfigure(who(player)),
+    refresh: ({ player }) => refresh(who(player)),
+    transfer: ({ player, host = '127.0.0.1', port, ticket = '' }) => transfer(who(player), host, port, ticket),
+    teleport_between_pings: ({ player, to }) => teleportBetweenPings(who(player), to),
+    send_bytes: ({ player, bytes }) => who(player).client.writeRaw(Buffer.from(bytes)),
     kick: ({ player, reason = 'Kicked' }) => who(player).kick(reason),
     push_resource_pack: ({ player, required = true }) => pushResourcePack(world, who(player).client, required)
   }

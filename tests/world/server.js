@@ -31,7 +31,10 @@ async function serve (world, port) {
     'online-mode': false,
     hideErrors: true,
     kickTimeout: KEEP_ALIVE_TIMEOUT_MS,
-    beforePing: status => ({ ...status, version: world.settings.status_version ?? status.version }),
+    beforePing: (status, client, answer) => answer(null, !world.settings.hide_status && { ...status, version: world.settings.status_version ?? status.version }),
+    beforeLogin (client) {
+      client.uuid = client.verifiedUuid ?? client.uuid
+    },
     errorHandler (client, error) {
       if (error.message.startsWith('Serialization error')) world.report({ fault: error.message })
       client.socket.destroy()

@@ -9,9 +9,10 @@ const { tickSleep, getUp } = require('./rules/beds')
 const { askToLogIn } = require('./rules/chat')
 const { tickFurnaces } = require('./rules/containers')
 const { GAME_MODES } = require('./rules/modes')
+const { COMMANDS } = require('./rules/signatures')
 const { seeded } = require('./space')
 
-const RECORDS = ['chat_log', 'commands', 'refusals', 'kicks', 'violations', 'broken', 'placed', 'trampled', 'attacks']
+const RECORDS = ['chat_log', 'commands', 'refusals', 'kicks', 'violations', 'broken', 'placed', 'trampled', 'attacks', 'answers']
 const LONGEST_RECORD = 20000
 /** How far away a client is told of anything but a player. */
 const TRACKING_RANGE = 64
@@ -25,7 +26,12 @@ const defaultSettings = lively => ({
   resource_pack: null,
   code_of_conduct: null,
   password: null,
+  dialog: null,
+  authentication: null,
+  enforce_secure_profile: false,
+  login_query: null,
   status_version: null,
+  hide_status: false,
   refuse_login: null,
   silent: false,
   reject_placements: null,
@@ -58,6 +64,8 @@ class World {
     this.players = []
     this.departed = new Map()
     this.clients = new Set()
+    /** The UUID of each account that the session service has vouched for, by its name and the server's hash. */
+    this.vouched = new Map()
     this.records = Object.fromEntries(RECORDS.map(name => [name, []]))
     this.connections = { total: 0, pings: 0, logins: 0 }
     const lands = { overworld: terrains[terrain](seed), the_nether: terrains.nether(), the_end: terrains.end(), ...save?.lands }
@@ -85,11 +93,13 @@ class World {
   }
 
   /** With no client, the player is a puppet. */
-  join (username, client, at = this.spawn) {
+  join (username, client, at = this.spawn, uuid = client?.uuid) {
     this.findPlayer(username)?.kick({ translate: 'multiplayer.disconnect.duplicate_login' })
     const player = new Player(this.home, at, username, client, client && this.departed.get(username))
-    const { viewDistance } = this
-    player.send('login', { ...data.loginPacket, entityId: player.id, viewDistance, simulationDistance: viewDistance, worldState: player.spawnInfo })
+    player.uuid = uuid ?? player.uuid
+    const { viewDistance, settings: { enforce_secure_profile: enforcesSecureChat } } = this
+    player.send('login', { ...data.loginPacket, entityId: player.id, viewDistance, simulationDistance: viewDistance, worldState: player.spawnInfo, enforcesSecureChat })
+    player.send('declare_commands', COMMANDS)
     player.send('difficulty', { difficulty: 'normal', difficultyLocked: false })
     for (const other of this.players) {
       other.send('player_info', listing([player]))

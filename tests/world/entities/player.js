@@ -27,7 +27,7 @@ class Player extends Entity {
     this.client = client
     this.gameMode = before?.gameMode ?? this.world.settings.game_mode
     this.inventory = new Inventory(this, before?.inventory.slots)
-    this.loggedIn = !client || !this.world.settings.password
+    this.loggedIn = !client || !this.world.settings.password || Boolean(client.gavePassword)
     this.chunks = new Map()
     /** What to run when the client answers a teleport or a ping, by its id. */
     this.awaited = new Map()
@@ -127,6 +127,7 @@ class Player extends Entity {
   sendSurroundings () {
     this.chunks.clear()
     this.centre = this.shownVitals = null
+    this.hasLoaded = false
     this.shownAttributes = {}
     sendAbilities(this)
     this.send('spawn_position', { globalPos: { dimensionName: 'minecraft:overworld', location: toWire(this.world.spawn.map(Math.floor)) }, yaw: 0, pitch: 0 })
@@ -249,7 +250,7 @@ class Player extends Entity {
   #revive () {
     Object.assign(this, { food: 20, saturation: 5, exhaustion: 0, hungerTicks: 0, air: FULL_AIR, fireTicks: 0, fallen: 0, hoverTicks: 0 })
     Object.assign(this, { eating: null, digging: null, bed: null, sneaking: false, sprinting: false, onGround: true })
-    Object.assign(this, { effects: new Map(), shownAttributes: {}, stride: 0, lastStride: 0 })
+    Object.assign(this, { effects: new Map(), shownAttributes: {}, stride: 0, lastStride: 0, longestStride: 0 })
     this.metadata.clear()
     this.setHealth(20)
   }

@@ -1,6 +1,7 @@
 // Chat, whispers and commands.
 const { randomBytes } = require('node:crypto')
 const { registryId, textTag } = require('../data')
+const { messageIn, startChain, isNextLink } = require('./signatures')
 
 const LONGEST_LINE = 256
 /** As in vanilla, each line adds 20, each tick takes 1 away, and more than 200 is spam. */
@@ -66,8 +67,12 @@ function runCommand (player, command) {
     whisper(player, words[0], words.slice(1).join(' '))
   } else if (name === 'me' && words.length > 0) {
     say(player, words.join(' '), 'emote_command')
+  } else if (name === 'list') {
+    const names = player.world.players.map(other => other.username)
+    player.tell({ translate: 'commands.list.players', with: [names.length, 20, names.join(', ')] })
   } else {
     player.tell({ translate: 'command.unknown.command', color: 'red' })
+    player.tell({ text: command, extra: [{ translate: 'command.context.here' }], color: 'red' })
   }
 }
 
@@ -89,14 +94,36 @@ function accept (player, text, act) {
   if (player.world.settings.spam_kick && player.spam.level > SPAM.limit) player.kick({ translate: 'disconnect.spam' })
 }
 
+/** Tells the player why a line is dropped, and returns false. */
+function drop (player, key) {
+  player.tell({ translate: `chat.disabled.${key}`, color: 'red' })
+  return false
+}
+
+function isSignedAsRequired (player, packet) {
+  if (player.chain) return isNextLink(player, packet.message, packet, packet.signature) || drop(player, 'invalid_signature')
+  return !player.world.settings.enforce_secure_profile || drop(player, 'missingProfileKey')
+}
+
+function isCommandSignedAsRequired (player, packet) {
+  const message = messageIn(packet.command)
+  const [signed, ...others] = packet.argumentSignatures ?? []
+  if (!signed) return !message || !player.world.settings.enforce_secure_profile || drop(player, 'invalid_command_signature')
+  if (others.length > 0 || signed.argumentName !== message?.name) return drop(player, 'invalid_command_signature')
+  return isNextLink(player, message.text, packet, signed.signature) || drop(player, 'invalid_signature')
+}
+
 const packets = {
-  chat_message (player, { message, offset }) {
+  chat_session_update: startChain,
+
+  chat_message (player, packet) {
+    const { message, offset } = packet
     if (message.length > LONGEST_LINE) return player.violate(`sent a line of ${message.length} characters`)
     acknowledge(player, offset)
-    accept(player, message, () => player.loggedIn ? say(player, message) : askToLogIn(player))
+    accept(player, message, () => isSignedAsRequired(player, packet) && (player.loggedIn ? say(player, message) : askToLogIn(player)))
   },
 
-  chat_command: (player, { command }) => accept(player, command, () => runCommand(player, command)),
+  chat_command: (player, packet) => accept(player, packet.command, () => isCommandSignedAsRequired(player, packet) && runCommand(player, packet.command)),
 
   chat_command_signed (player, packet) {
     acknowledge(player, packet.messageCount)

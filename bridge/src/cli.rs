@@ -88,6 +88,9 @@ pub(crate) enum Command {
     Doctor {
         #[command(flatten)]
         flags: Flags,
+        /// Instead, join the server, try each basic act, and print a table for a bug report
+        #[arg(long)]
+        play: bool,
     },
     /// Sign in to a Microsoft account, for online-mode servers
     Login {
@@ -131,6 +134,9 @@ pub(crate) struct Flags {
     /// The server's port
     #[arg(long, value_parser = clap::value_parser!(u16).range(1..))]
     pub(crate) port: Option<u16>,
+    /// Join the world that is open to LAN, and follow it when it is opened again
+    #[arg(long, conflicts_with_all = ["server", "port"])]
+    pub(crate) lan: bool,
     /// The bot's name [default: Echo]
     #[arg(long, value_name = "NAME")]
     pub(crate) username: Option<Username>,
@@ -158,7 +164,7 @@ pub(crate) struct Flags {
     /// english, multilingual, none or the URL of an OpenAI-compatible endpoint [default: english]
     #[arg(long, value_name = "SOURCE")]
     pub(crate) embeddings: Option<Embeddings>,
-    /// Start this ViaProxy, to reach a server on another game version
+    /// Reach the server through this ViaProxy [default: one is fetched for a server on another game version]
     #[arg(long, value_name = "JAR")]
     pub(crate) viaproxy: Option<PathBuf>,
     /// Also offer another MCP server's tools under their own names: yuniko
@@ -321,7 +327,8 @@ impl Flags {
         ];
         let owners = self.owner.iter().map(|owner| ("--owner", Some(owner.clone())));
         let pairs = valued.into_iter().chain(owners).filter_map(|(flag, value)| Some([flag.to_owned(), value?]));
-        pairs.flatten().chain(self.no_llm.then(|| "--no-llm".to_owned())).collect()
+        let switches = [("--no-llm", self.no_llm), ("--lan", self.lan)];
+        pairs.flatten().chain(switches.into_iter().filter(|(_, is_on)| *is_on).map(|(flag, _)| flag.into())).collect()
     }
 }
 
@@ -341,5 +348,6 @@ mod tests {
                      --llm-model m --llm-api anthropic --embeddings none --compat yuniko --owner A --owner B --no-llm";
         let typed: Vec<String> = typed.split_whitespace().map(String::from).collect();
         assert_eq!(flags(&typed).to_arguments(), typed);
+        assert_eq!(flags(&["--lan".into()]).to_arguments(), ["--lan"]);
     }
 }

@@ -7,6 +7,7 @@ mod commands;
 mod companion;
 mod config;
 mod host;
+mod lan;
 mod library;
 mod paths;
 mod resident;

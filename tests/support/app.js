@@ -53,6 +53,7 @@ async function startApp (home, port, flags = ['--no-llm']) {
     url,
     token: TOKEN,
     pid: child.pid,
+    log: () => log,
     link: log.match(/^Dashboard: +(\S+)/m)[1],
     api,
     tool: (name, input = {}, bot = undefined) => api('tool', { name, arguments: input, bot }),

@@ -2,6 +2,7 @@
 
 use std::{fmt, net::Ipv6Addr, str::FromStr};
 
+use echo_tools::{is_public_address, is_public_host};
 use serde::{Deserialize, Serialize};
 
 const DEFAULT_PORT: u16 = 25565;
@@ -54,6 +55,15 @@ impl ServerAddress {
 
     pub fn port(&self) -> u16 {
         self.port
+    }
+
+    /// Whether it lies beyond this machine and its own networks. A name that does not resolve is judged by its form.
+    pub async fn is_public(&self) -> bool {
+        let sockets = crate::net::resolve(self).await;
+        if sockets.is_empty() {
+            return is_public_host(&self.host);
+        }
+        sockets.iter().any(|socket| is_public_address(socket.ip()))
     }
 }
 
@@ -163,6 +173,15 @@ mod tests {
         }
         for bad in ["", ":25565", "host:0", "host:99999", "host:port", "two words", "54321", "[::1]7"] {
             assert!(bad.parse::<ServerAddress>().is_err(), "{bad}");
+        }
+    }
+
+    #[tokio::test]
+    async fn only_an_address_beyond_the_home_network_is_public() {
+        for (typed, public) in
+            [("localhost", false), ("192.168.1.4", false), ("[fd00::1]", false), ("203.0.113.9", true)]
+        {
+            assert_eq!(typed.parse::<ServerAddress>().unwrap().is_public().await, public, "{typed}");
         }
     }
 

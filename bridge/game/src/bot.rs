@@ -8,12 +8,13 @@ use parking_lot::{Mutex, RwLockReadGuard};
 use rustc_hash::FxHashSet;
 
 use crate::{
-    BotSetup, ChatConfig,
+    BotSetup, ChatConfig, Delivery,
     body::Avatar,
     chat::{Chat, Queued},
     data,
     driver::{self, Inbox, Orders},
     game::Team,
+    net::Standing,
     tools,
     world::{Session, Terrain, Traits, blocks, cell_in, cell_out, point_out},
 };
@@ -27,6 +28,7 @@ pub(crate) struct BotState {
     pub(crate) avatar: Arc<Avatar>,
     pub(crate) orders: Orders,
     pub(crate) chat: Mutex<Chat>,
+    pub(crate) standing: Mutex<Standing>,
 }
 
 impl Bot {
@@ -36,7 +38,7 @@ impl Bot {
         let name = setup.username.to_string();
         let avatar = Arc::new(Avatar::new(name, setup.registry.clone(), setup.places.clone(), team.commons.clone()));
         let (orders, inbox) = driver::channel(avatar.clone());
-        (Self(Arc::new(BotState { setup, team, avatar, orders, chat })), inbox)
+        (Self(Arc::new(BotState { setup, team, avatar, orders, chat, standing: Mutex::default() })), inbox)
     }
 
     pub fn name(&self) -> &str {
@@ -52,9 +54,15 @@ impl Bot {
         tools::all(self)
     }
 
+    /// The steps of `doctor --play` that no ordinary tool takes.
+    pub fn self_test_tools(&self) -> Vec<Tool> {
+        tools::self_test::tools(self)
+    }
+
     /// Queues text for public chat, or as a whisper to `to`. It never runs as a command.
-    pub fn say(&self, text: &str, to: Option<&str>) -> Result<(), ToolError> {
-        self.speak(text, to, false).map(drop)
+    /// Await the result to learn whether it went out.
+    pub fn say(&self, text: &str, to: Option<&str>) -> Result<Delivery, ToolError> {
+        Ok(self.speak(text, to, false)?.delivery)
     }
 
     /// The blocks that the bot is about to walk through.
@@ -70,8 +78,7 @@ impl Bot {
     }
 
     pub(crate) fn reconfigure_chat(&self, config: &ChatConfig) -> Result<(), String> {
-        *self.0.chat.lock() = Chat::new(config.clone())?;
-        Ok(())
+        self.0.chat.lock().reconfigure(config.clone())
     }
 
     pub(crate) fn world(&self) -> RwLockReadGuard<'_, Session> {

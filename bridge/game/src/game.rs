@@ -1,6 +1,6 @@
 //! The handle on the game thread and its bots.
 
-use std::{io, net::SocketAddr, sync::Arc, thread};
+use std::{io, sync::Arc, thread};
 
 use echo_tools::{Places, Registry, State};
 use parking_lot::RwLock;
@@ -10,13 +10,13 @@ use tokio::{
 };
 use tokio_util::sync::CancellationToken;
 
-use crate::{Bot, GameConfig, ServerAddress, Username, body::Commons, net, records::Records};
+use crate::{Bot, GameConfig, Proxy, ServerAddress, Username, body::Commons, net, records::Records};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default)]
 pub struct Server {
     pub address: ServerAddress,
-    /// A proxy, such as ViaProxy, to connect to instead.
-    pub via: Option<SocketAddr>,
+    /// What to connect through where the server speaks another version.
+    pub via: Option<Arc<dyn Proxy>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -102,9 +102,9 @@ impl Game {
         &self.bots
     }
 
-    /// Changes the proxy for later joins. A bot that is waiting to rejoin tries at once.
-    pub fn set_via(&self, via: Option<SocketAddr>) {
-        self.team.server.send_modify(|server| server.via = via);
+    /// Changes the address for later joins. A bot that is waiting to rejoin tries at once.
+    pub fn set_address(&self, address: ServerAddress) {
+        self.team.server.send_modify(|server| server.address = address);
     }
 
     /// An invalid config changes nothing.

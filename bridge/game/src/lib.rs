@@ -32,11 +32,11 @@ mod world;
 
 pub use address::{ServerAddress, Username};
 pub use bot::Bot;
-pub use chat::ChatConfig;
+pub use chat::{ChatConfig, Delivery};
 pub use config::{AttackConfig, GameConfig, ReflexConfig, WalkConfig};
 pub use data::{names_item, names_mob};
 pub use game::{Account, BotSetup, Game, Server};
-pub use net::{LOGIN_KEY, ServerInfo, microsoft_login, ping};
+pub use net::{LOGIN_KEY, Proxy, ServerInfo, Tunnel, check_proxy, microsoft_login, ping};
 
 /// The game version that the bot speaks.
 pub const GAME_VERSION: &str = azalea::protocol::packets::VERSION_NAME;

@@ -1,7 +1,7 @@
 //! `echo-loop doctor`: one line for each check, and a remedy with each failure.
 
 use anyhow::{anyhow, bail, ensure};
-use echo_game::{Account, GAME_VERSION};
+use echo_game::{Account, GAME_VERSION, Proxy, ServerAddress, ServerInfo};
 use echo_memory::{Request, Stats};
 use serde_json::{Value, json};
 
@@ -10,6 +10,7 @@ use crate::{
     cli::Flags,
     companion::{bot_namespace, find_model},
     config::{Config, Profile},
+    lan,
     paths::Paths,
     resident::Resident,
     secrets::Stored,
@@ -45,7 +46,7 @@ pub(super) async fn doctor(paths: &Paths, flags: &Flags) -> anyhow::Result<()> {
     };
     findings.show("config", Ok(source))?;
     findings.show("key", memory(paths, &config).await)?;
-    server(&mut findings, &config).await?;
+    server(&mut findings, paths, flags, &config).await?;
 
     let stored = Stored::read(paths).await.ok().flatten();
     let profiles = config.profiles();
@@ -78,21 +79,36 @@ async fn memory(paths: &Paths, config: &Config) -> anyhow::Result<String> {
     Ok(format!("It opens {}, which holds {} rows.", paths.data.display(), stats?.total))
 }
 
-async fn server(findings: &mut Findings, config: &Config) -> std::io::Result<()> {
-    let info = match echo_game::ping(&config.server).await {
+async fn server(findings: &mut Findings, paths: &Paths, flags: &Flags, config: &Config) -> std::io::Result<()> {
+    let address = match address_of(flags, config).await {
+        Ok(address) => address,
+        Err(error) => return findings.show("server", Err(error)),
+    };
+    let info = match echo_game::ping(&address).await {
         Ok(info) => info,
         Err(problem) => return findings.show("server", Err(anyhow!(problem))),
     };
-    findings.show("server", Ok(format!("{} answers.", config.server)))?;
-    let version = match (&config.viaproxy, info.mismatch()) {
-        (Some(jar), _) => {
-            let proxy = ViaProxy::prepare(jar, &config.viaproxy_arguments, &config.server).await;
-            proxy.map(|_| format!("ViaProxy will translate {GAME_VERSION} to {}.", info.version))
-        }
-        (None, Some(mismatch)) => Err(anyhow!(mismatch)),
-        (None, None) => Ok(format!("The server and the bot both speak {GAME_VERSION}.")),
+    findings.show("server", Ok(format!("{address} answers.")))?;
+    findings.show("version", version(paths, config, &address, &info).await)
+}
+
+pub(super) async fn address_of(flags: &Flags, config: &Config) -> anyhow::Result<ServerAddress> {
+    if !flags.lan {
+        return Ok(config.server.clone());
+    }
+    Ok(lan::find_now(flags.host.as_ref().map(ServerAddress::host)).await?.address)
+}
+
+/// Fetches and starts ViaProxy where `run` would, since nothing less shows that it works.
+async fn version(paths: &Paths, config: &Config, address: &ServerAddress, info: &ServerInfo) -> anyhow::Result<String> {
+    let proxy = ViaProxy::new(paths, config)?;
+    let Some(tunnel) = proxy.open(address, Some(info)).await.map_err(anyhow::Error::msg)? else {
+        return Ok(format!("The server and the bot both speak {GAME_VERSION}."));
     };
-    findings.show("version", version)
+    let verdict = echo_game::check_proxy(*tunnel).await;
+    proxy.stop().await;
+    verdict.map_err(anyhow::Error::msg)?;
+    Ok(format!("ViaProxy translates {GAME_VERSION} to {}.", info.version))
 }
 
 async fn account(paths: &Paths, bot: &Profile) -> anyhow::Result<String> {

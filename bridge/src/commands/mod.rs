@@ -14,6 +14,7 @@ mod doctor;
 mod login;
 mod mcp;
 mod memory;
+mod play;
 mod prompt;
 mod run;
 mod skills;
@@ -45,7 +46,8 @@ pub(crate) async fn dispatch(cli: Cli) -> anyhow::Result<()> {
             memory::run(&paths()?, command, json, embeddings, world).await
         }
         Command::Skills { command, json, world } => skills::run(&paths()?, command, json, world).await,
-        Command::Doctor { flags } => doctor::doctor(&paths()?, &flags).await,
+        Command::Doctor { flags, play: false } => doctor::doctor(&paths()?, &flags).await,
+        Command::Doctor { flags, play: true } => play::play(&paths()?, &flags).await,
         Command::Login { username } => login::login(&paths()?, username).await,
         Command::Confirm { yes } => confirm::run(&paths()?, yes).await,
         Command::Stop => stop(&paths()?).await,

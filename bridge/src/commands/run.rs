@@ -4,7 +4,9 @@ use std::{convert::Infallible, io::ErrorKind, net::SocketAddr, sync::Arc, time::
 
 use anyhow::Context;
 use axum::serve::ListenerExt;
+use echo_game::ServerAddress;
 use echo_mcp::Guard;
+use echo_memory::Store;
 use tokio::{net::TcpListener, sync::watch};
 use tokio_util::sync::CancellationToken;
 
@@ -13,6 +15,7 @@ use crate::{
     cli::Flags,
     companion::{Companion, Team},
     config::{Config, Listen, write_default_if_missing},
+    lan::Lan,
     paths::Paths,
     resident::Ownership,
     viaproxy::ViaProxy,
@@ -28,7 +31,7 @@ pub(super) async fn run(paths: Paths, flags: Flags, resident: bool) -> anyhow::R
     let mut config = Config::load_confirmed(&paths, &flags).await?;
     paths.create_data_folder()?;
     let ownership = Ownership::take(&paths).await?;
-    let mut process = Process { paths, flags, resident, ownership, signalled, bound: None };
+    let mut process = Process { paths, flags, resident, ownership, signalled, bound: None, lan: None };
     while process.serve(config).await? == Ending::Restart {
         config = Config::load_confirmed(&process.paths, &process.flags).await?;
     }
@@ -44,22 +47,24 @@ struct Process {
     signalled: CancellationToken,
     /// The address asked for and the one given, so that a restart keeps its port.
     bound: Option<(Listen, SocketAddr)>,
+    /// The LAN world that was chosen, so that a restart does not ask again.
+    lan: Option<Lan>,
 }
 
 impl Process {
-    async fn serve(&mut self, config: Config) -> anyhow::Result<Ending> {
-        let proxy = match &config.viaproxy {
-            Some(jar) => Some(ViaProxy::prepare(jar, &config.viaproxy_arguments, &config.server).await?),
-            None => None,
-        };
+    async fn serve(&mut self, mut config: Config) -> anyhow::Result<Ending> {
+        let proxy = ViaProxy::new(&self.paths, &config)?;
         let listener = self.bind(config.listen).await?;
         let address = listener.local_addr()?;
         let store = store::open(&self.paths, &config.memory).await?;
         write_default_if_missing(&self.paths)?;
-        let team =
-            Team::start(&self.paths, config.clone(), store.clone(), proxy.as_ref().map(|proxy| proxy.address)).await?;
+        let searched = self.signalled.clone().run_until_cancelled_owned(self.find_lan_world(&mut config, &store)).await;
+        if !matches!(searched, Some(Ok(()))) {
+            store.close().await;
+            return searched.transpose().map(|_| Ending::Exit);
+        }
+        let team = Team::start(&self.paths, config.clone(), store.clone(), Arc::new(proxy.clone())).await?;
         let closing = CancellationToken::new();
-        let proxy = proxy.map(|proxy| tokio::spawn(proxy.supervise(closing.clone())));
 
         let (ending, mut ended) = watch::channel(None);
         let (paths, flags) = (self.paths.clone(), self.flags.clone());
@@ -91,6 +96,7 @@ impl Process {
         let ending = tokio::select! {
             asked = ended.wait_for(Option::is_some) => asked.ok().and_then(|asked| *asked).unwrap_or(Ending::Exit),
             () = self.signalled.cancelled() => Ending::Exit,
+            never = follow_lan_world(self.lan.as_mut(), &team) => match never {},
             () = idle(&team, &guard), if self.resident => Ending::Exit,
             never = print_name_codes(&team), if !self.resident => match never {},
         };
@@ -101,8 +107,27 @@ impl Process {
         let (_, ()) = tokio::join!(tokio::time::timeout(GRACE, &mut server), team.shutdown());
         server.abort();
         store.close().await;
-        futures::future::OptionFuture::from(proxy).await;
+        proxy.stop().await;
         Ok(ending)
+    }
+
+    /// Makes a LAN world the server: with `--lan`, or on offer when no server is set and none is there.
+    async fn find_lan_world(&mut self, config: &mut Config, store: &Store) -> anyhow::Result<()> {
+        let state = store.state(crate::secrets::NAMESPACE);
+        let Flags { server, host, port, lan, .. } = &self.flags;
+        let is_set = server.is_some() || host.is_some() || port.is_some() || config.server != ServerAddress::default();
+        if *lan && self.lan.is_none() {
+            // An MCP client is waiting for a resident, so that one gives up.
+            self.lan = Some(Lan::choose(&state, host.as_ref().map(ServerAddress::host), !self.resident).await?);
+        } else if !*lan && !is_set && !self.resident {
+            self.lan = Lan::offer(&state, &config.server).await?;
+        }
+        if let Some(lan) = &self.lan {
+            config.server = lan.world.address.clone();
+            // As a flag, it also beats the file when the dashboard reads that again.
+            self.flags.server = Some(config.server.clone());
+        }
+        Ok(())
     }
 
     async fn bind(&mut self, listen: Listen) -> anyhow::Result<TcpListener> {
@@ -118,6 +143,13 @@ impl Process {
             listener.with_context(|| format!("could not listen on {address}. Choose another address with --listen"))?;
         self.bound = Some((listen, listener.local_addr()?));
         Ok(listener)
+    }
+}
+
+async fn follow_lan_world(lan: Option<&mut Lan>, team: &Team) -> std::convert::Infallible {
+    match lan {
+        Some(lan) => lan.follow(|address| team.game.set_address(address)).await,
+        None => std::future::pending().await,
     }
 }
 

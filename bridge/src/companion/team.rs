@@ -1,10 +1,10 @@
 //! Every bot of the process, and what they share.
 
-use std::{net::SocketAddr, sync::Arc};
+use std::sync::Arc;
 
 use anyhow::{Context, anyhow};
 use echo_agent::Budget;
-use echo_game::{BotSetup, Game, Server};
+use echo_game::{BotSetup, Game, Proxy, Server};
 use echo_memory::{Scope, Store};
 use echo_sandbox::Sandbox;
 use echo_tools::{Registry, did_you_mean};
@@ -66,7 +66,7 @@ impl Common {
 pub(crate) struct Team {
     pub(crate) common: Arc<Common>,
     pub(crate) companions: Vec<Arc<Companion>>,
-    game: Game,
+    pub(crate) game: Game,
     ending: CancellationToken,
 }
 
@@ -76,12 +76,12 @@ pub(crate) fn bot_namespace(bot: &str, world: Option<&str>) -> String {
 }
 
 impl Team {
-    /// Returns at once: the bots join in the background. `via` is a proxy to connect through.
+    /// Returns at once: the bots join in the background. `via` reaches a server of another version.
     pub(crate) async fn start(
         paths: &Paths,
         mut config: Config,
         store: Store,
-        via: Option<SocketAddr>,
+        via: Arc<dyn Proxy>,
     ) -> anyhow::Result<Arc<Self>> {
         let state = Arc::new(store.state(secrets::NAMESPACE));
         let host = Host::open(state.clone(), &config).await?;
@@ -117,7 +117,7 @@ impl Team {
                 state: Arc::new(common.store.state(&bot_namespace(&name, None))),
             }
         });
-        let server = Server { address: config.server.clone(), via };
+        let server = Server { address: config.server.clone(), via: Some(via) };
         let world_state = Arc::new(common.store.state(&format!("world/{}", config.world)));
         let game = Game::start(server, config.game.clone(), setups.collect(), world_state)
             .context("could not start the game's thread")?;

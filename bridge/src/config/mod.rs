@@ -48,6 +48,7 @@ pub(crate) struct Config {
     pub(crate) idle_exit_seconds: u32,
     pub(crate) viaproxy: Option<PathBuf>,
     pub(crate) viaproxy_arguments: Vec<String>,
+    pub(crate) viaproxy_download: bool,
     pub(crate) model: ModelConfig,
     /// The model for goals that a teammate delegates, when it should be a cheaper one.
     pub(crate) delegate_model: Option<ModelConfig>,
@@ -103,6 +104,7 @@ impl Default for Config {
             idle_exit_seconds: 1800,
             viaproxy: None,
             viaproxy_arguments: Vec::new(),
+            viaproxy_download: true,
             model: ModelConfig::default(),
             delegate_model: None,
             agent: AgentConfig::default(),
@@ -176,6 +178,7 @@ impl Config {
             listen: old.listen,
             viaproxy: old.viaproxy,
             viaproxy_arguments: old.viaproxy_arguments,
+            viaproxy_download: old.viaproxy_download,
             memory: old.memory,
             mcp: old.mcp,
             ..new.clone()

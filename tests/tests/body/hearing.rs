@@ -1,5 +1,6 @@
+use echo_game::{ChatConfig, GameConfig};
 use echo_tests::world::until;
-use echo_tools::{Event, Proof};
+use echo_tools::{ErrorKind, Event, Proof};
 use serde_json::json;
 
 use crate::rig::{ECHO, Rig};
@@ -8,7 +9,7 @@ use crate::rig::{ECHO, Rig};
 async fn each_kind_of_chat_is_heard_once_and_its_own_is_not() {
     let (world, rig) = Rig::flat().await;
     world.add_puppet("Sam", [3.5, 64.0, 0.5]).await;
-    for relay in ["player", "disguised", "system"] {
+    for relay in ["system", "disguised", "player"] {
         world.configure(json!({ "chat_relay": relay })).await;
         rig.ok("say", json!({ "message": format!("I speak by {relay}") })).await;
         world.wait_for_chat(ECHO, relay).await;
@@ -21,7 +22,7 @@ async fn each_kind_of_chat_is_heard_once_and_its_own_is_not() {
     let lines: Vec<_> = lines.collect();
     assert_eq!(lines.len(), 6, "{lines:#?}");
     assert!(lines.iter().all(|line| line.sender == "Sam" && line.whisper == (line.text != "come")), "{lines:#?}");
-    assert_eq!((lines[0].proof, lines[4].proof), (Proof::Uuid, Proof::Format));
+    assert_eq!((lines[0].proof, lines[4].proof), (Proof::Format, Proof::Uuid));
     until("the bot looks at Sam", async || (world.player(ECHO).await.yaw.rem_euclid(360.0) - 270.0).abs() < 5.0).await;
 }
 
@@ -33,7 +34,7 @@ async fn a_flood_is_paced_and_a_slash_runs_no_command() {
     rig.ok("say", json!({ "message": "psst", "to": "Sam" })).await;
     rig.fails("say", json!({ "message": "psst", "to": "Sham" }), "Did you mean Sam?").await;
     for line in 0..30 {
-        rig.ok("say", json!({ "message": format!("line {line}") })).await;
+        rig.bot.say(&format!("line {line}"), None).unwrap();
     }
     world.wait_for_chat(ECHO, "line 10").await;
     assert_eq!(world.kicks().await, []);
@@ -52,4 +53,41 @@ async fn signed_chat_is_acknowledged() {
         }
     }
     assert_eq!(world.kicks().await, []);
+}
+
+#[tokio::test]
+async fn a_whisper_that_the_server_drops_fails_and_its_words_are_never_said() {
+    let (world, rig) = Rig::flat().await;
+    world.add_puppet("Sam", [3.5, 64.0, 0.5]).await;
+    let chat = ChatConfig { whisper_command: "pm".into(), ..ChatConfig::default() };
+    rig.game.reconfigure(GameConfig { chat, ..GameConfig::default() }).unwrap();
+    for _ in 0..2 {
+        rig.fails("say", json!({ "message": "psst", "to": "Sam" }), "did not pass the whisper on").await;
+    }
+    let said = world.said_by(ECHO).await;
+    assert!(said.len() == 1 && said[0].contains("cannot whisper"), "{said:?}");
+    assert!(!format!("{:?}", rig.events()).contains("psst"));
+
+    rig.game.reconfigure(GameConfig::default()).unwrap();
+    world.configure(json!({ "enforce_secure_profile": true })).await;
+    rig.fails("say", json!({ "message": "psst", "to": "Sam" }), "signatures").await;
+}
+
+#[tokio::test]
+async fn a_line_that_a_disconnection_cuts_off_fails() {
+    let (world, rig) = Rig::flat().await;
+    let delivery = rig.bot.say(&"A line that goes on. ".repeat(130), None).unwrap();
+    world.wait_for_chat(ECHO, "line").await;
+    world.kick(ECHO, "Bye").await;
+    assert_eq!(delivery.await.unwrap_err().kind, ErrorKind::Offline);
+}
+
+#[tokio::test]
+async fn an_allowed_command_returns_the_server_s_answer() {
+    let (_world, rig) = Rig::flat().await;
+    let chat = ChatConfig { allowed_commands: vec!["list".into(), "home".into()], ..ChatConfig::default() };
+    rig.game.reconfigure(GameConfig { chat, ..GameConfig::default() }).unwrap();
+    let listed = rig.ok("say", json!({ "message": "/list" })).await;
+    assert_eq!(listed["summary"], "The server answered: There are 1 of a max of 20 players online: Echo");
+    rig.fails("say", json!({ "message": "/home" }), "did not run the command").await;
 }

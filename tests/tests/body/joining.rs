@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use echo_game::GameConfig;
-use echo_tests::world::{PracticeWorld, WorldOptions, until};
+use echo_tests::world::{Entry, PracticeWorld, WorldOptions, until};
 use echo_tools::{ErrorKind, Event};
 use serde_json::{Value, json};
 
@@ -24,7 +24,7 @@ async fn another_protocol_is_named_with_the_remedy_and_not_retried_in_a_storm() 
     let world = world_with(json!({ "status_version": { "name": "26.4.1", "protocol": 779 } })).await;
     let rig = knock(&world, None);
     let reason = rig.wait_for("offline").await;
-    assert!(["26.4.1", "779", "26.1", "775", "--viaproxy"].iter().all(|part| reason.contains(part)), "{reason}");
+    assert!(["26.4.1", "779", "26.1", "775", "ViaProxy"].iter().all(|part| reason.contains(part)), "{reason}");
     tokio::time::sleep(Duration::from_secs(3)).await;
     let connections = world.connections().await;
     assert_eq!((connections.pings, connections.logins), (1, 0));
@@ -104,8 +104,57 @@ async fn a_ping_gives_the_version_or_the_remedy() {
     let mut world = PracticeWorld::flat().await;
     let address = format!("localhost:{}", world.port()).parse().unwrap();
     let info = echo_game::ping(&address).await.unwrap();
-    assert_eq!((info.protocol, info.mismatch()), (echo_game::PROTOCOL, None));
+    assert_eq!((info.protocol, info.mismatch()), (Some(echo_game::PROTOCOL), None));
     world.stop();
     let address = world.address().parse().unwrap();
     assert!(echo_game::ping(&address).await.unwrap_err().contains("Start the server"));
+}
+
+#[tokio::test]
+async fn a_lan_world_admits_the_bot_and_proves_only_names_with_an_account() {
+    for (authentication, proves_sam) in [(json!("lan"), true), (Value::Null, false)] {
+        let world = world_with(json!({ "authentication": authentication })).await;
+        let rig = Rig::join(&world).await;
+        world.call::<()>("add_puppet", json!({ "name": "Sam", "at": [3.5, 64, 0.5], "verified": true })).await;
+        world.add_puppet("Gus", [3.5, 64.0, 2.5]).await;
+        assert_eq!(["sam", "Gus", "Nobody"].map(|name| rig.bot.proves_name(name)), [proves_sam, false, false]);
+        assert!(!rig.bot.server_is_public());
+    }
+}
+
+#[tokio::test]
+async fn a_login_dialog_gets_the_password_and_any_other_is_reported() {
+    let world = world_with(json!({ "dialog": "login", "password": "hunter22" })).await;
+    let rig = knock(&world, Some("hunter22"));
+    rig.wait_for("spawn").await;
+    world.add_puppet("Sam", [3.5, 64.0, 0.5]).await;
+    assert!(world.player(ECHO).await.logged_in && rig.bot.proves_name("Sam"));
+    rig.game.shutdown().await;
+
+    let notice = json!({ "type": "minecraft:notice", "title": "Read the rules" });
+    for (dialog, password, words) in
+        [(json!("login"), None, "ECHO_LOOP_SERVER_PASSWORD"), (notice, Some("x"), "Read the rules")]
+    {
+        world.configure(json!({ "dialog": dialog })).await;
+        let rig = knock(&world, password);
+        rig.wait_for(words).await;
+        assert!(rig.ok("status", json!({})).await["reason"].as_str().unwrap().contains(words));
+    }
+}
+
+#[tokio::test]
+async fn a_transfer_is_followed_with_its_cookie_and_another_host_gets_no_password() {
+    let (first, second) =
+        (world_with(json!({ "password": "hunter22" })).await, world_with(json!({ "password": "other" })).await);
+    let rig = knock(&first, Some("hunter22"));
+    rig.wait_for("Successful login").await;
+    let transfer = json!({ "player": ECHO, "host": "localhost", "port": second.port(), "ticket": "seat 4" });
+    first.call::<()>("transfer", transfer).await;
+    rig.wait_for("has none for it").await;
+    assert_eq!(second.call::<Vec<Entry>>("answers", json!({})).await[0].text, "practice:ticket seat 4");
+    assert_eq!(second.commands().await, []);
+    assert_eq!(rig.count(|event| matches!(event, Event::Offline { .. })), 0);
+
+    second.kick(ECHO, "Bye").await;
+    first.wait_for_player(ECHO).await;
 }

@@ -8,6 +8,7 @@ mod moves;
 mod moving;
 mod obtaining;
 mod property;
+mod protocol;
 mod reflexes;
 mod rig;
 mod scripting;

@@ -1,9 +1,7 @@
-use std::os::unix::fs::PermissionsExt;
-
 use echo_tests::{
-    app::{App, Home, eventually},
+    app::{App, Home},
     model::ScriptedModel,
-    world::until,
+    world::{Edit, until},
 };
 use serde_json::json;
 
@@ -44,46 +42,30 @@ async fn the_server_password_reaches_no_model_and_no_file() {
     assert!(home.files_containing("correct-horse").is_empty());
 }
 
-/// Stands in for `java -jar ViaProxy.jar`: it notes its arguments, fails once, and then forwards bytes.
-const STAND_IN: &str = r#"#!/usr/bin/env node
-const fs = require('fs'), net = require('net'), args = process.argv.slice(2)
-if (args[0] === '-version') process.exit()
-const isFirst = !fs.existsSync('arguments')
-fs.writeFileSync('arguments', args.join(' '))
-if (isFirst) process.exit(1)
-const port = flag => args[args.indexOf(flag) + 1].split(':')[1]
-net.createServer(client => {
-  const server = net.connect(port('--target-address'), '127.0.0.1')
-  client.on('error', () => {}).pipe(server).on('error', () => {}).pipe(client)
-}).listen(port('--bind-address'), '127.0.0.1')
-process.stdin.resume().on('end', () => process.exit())
-"#;
+#[tokio::test]
+async fn a_kick_s_words_are_in_the_status_and_not_in_the_log() {
+    let (home, world) = (Home::new(), world_with_sam().await);
+    let model = ScriptedModel::start([]).await;
+    let app = sams_bot(&home, &world, &model).await;
+    world.configure(json!({ "refuse_login": "Link your account with code 7731" })).await;
+    world.kick("Echo", "Link your account with code 7731").await;
+    let status = async || app.tool("status", json!({})).await.unwrap();
+    until("the status has the words", async || status().await.to_string().contains("code 7731")).await;
+    until("the log has the cause", async || app.log().contains("Echo is offline. Echo was kicked")).await;
+    assert!(!app.log().contains("code 7731"), "{}", app.log());
+}
 
 #[tokio::test]
-async fn viaproxy_is_started_for_the_server_s_version_and_restarted() {
+async fn the_self_test_works_outside_the_spawn_area_puts_back_what_it_digs_and_names_no_one() {
     let (home, world) = (Home::new(), world_with_sam().await);
-    let (java, jar) = (home.path().join("java"), home.path().join("ViaProxy.jar"));
-    std::fs::write(&java, STAND_IN).unwrap();
-    std::fs::set_permissions(&java, std::fs::Permissions::from_mode(0o755)).unwrap();
-    std::fs::write(&jar, "").unwrap();
-    world.configure(json!({ "status_version": { "name": "Paper 26.4.1", "protocol": 779 } })).await;
-
-    let address = world.address();
-    let flags = ["run", "--server", &address, "--listen", "127.0.0.1:0", "--embeddings", "none", "--no-llm"];
-    let mut command = home.command(&flags);
-    command
-        .arg("--viaproxy")
-        .arg(&jar)
-        .env("PATH", format!("{}:{}", home.path().display(), std::env::var("PATH").unwrap()));
-    let mut app = App::start(command, home.path().join("run.log")).await;
-    let read = || std::fs::read_to_string(home.path().join("arguments")).ok().filter(|text| !text.is_empty());
-    let arguments = eventually("ViaProxy to start", async || read()).await;
-    assert!(arguments.contains("cli --bind-address 127.0.0.1:"), "{arguments}");
-    assert!(arguments.ends_with(&format!("--target-address {address} --target-version 26.4.1")), "{arguments}");
-
-    // The stand-in does not translate, so the world must speak the bot's version again.
-    world.configure(json!({ "status_version": null })).await;
-    app.online().await;
-    assert!(app.log().contains("ViaProxy ended"));
-    assert!(app.signal(libc::SIGTERM).await);
+    world.protect_spawn(16).await;
+    world.tree([20, 64, 3], "birch", 5).await;
+    let table = home.stdout(&["doctor", "--play", "--server", &world.address()]).await;
+    for step in ["Join", "Chat", "Whisper", "Walk", "Dig", "Place", "Inventory", "Craft"] {
+        assert!(table.contains(&format!("| {step} | ok |")), "{table}");
+    }
+    assert!(["Echo", "Sam", "127.0.0.1", ", 63,"].iter().all(|private| !table.contains(private)), "{table}");
+    let cells = |edits: Vec<Edit>| edits.into_iter().map(|edit| edit.at).collect::<Vec<_>>();
+    assert_eq!(cells(world.broken("Echo").await), cells(world.placed("Echo").await));
+    assert_eq!(world.block([20, 64, 3]).await.properties["axis"], "y");
 }

@@ -129,6 +129,9 @@ impl Body {
     }
 
     pub(crate) fn lacking(&self, items: &[Name], wanted: u32) -> ToolError {
+        if let Err(unknown) = self.world().inventory.require_known() {
+            return unknown;
+        }
         let message = match self.world().inventory.count_all(items) {
             0 => format!("I have no {}.", data::label(items)),
             have => format!("I have {have} of {}.", amount(wanted, items)),

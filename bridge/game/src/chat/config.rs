@@ -60,7 +60,8 @@ impl ChatConfig {
         self.patterns.iter().map(|pattern| compile(pattern)).collect()
     }
 
-    pub(super) fn allows(&self, command: &str) -> bool {
+    /// Whether `allowed_commands` covers this command.
+    pub fn allows(&self, command: &str) -> bool {
         // `//set` is another command than `/set`, so exactly one slash is dropped.
         self.allowed_commands.iter().any(|allowed| {
             let mut given = words(command);

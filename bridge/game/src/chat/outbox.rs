@@ -8,8 +8,9 @@ use std::{
 };
 
 use echo_tools::{ErrorKind, ToolError};
+use tokio::sync::oneshot;
 
-use super::ChatConfig;
+use super::{ChatConfig, delivery::Outcome};
 
 pub(super) const CAPACITY: usize = 32;
 /// How many sent lines are kept to recognise their echo.
@@ -17,13 +18,21 @@ const REMEMBERED: usize = 8;
 /// A shorter line, such as "ok", also ends lines that are not its echo.
 const DISTINCTIVE: usize = 12;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Debug)]
 pub(crate) struct Outgoing {
     /// What to send. It starts with a slash exactly when it is a command, which a whisper is.
     pub(crate) wire: String,
     /// What the listener reads.
     pub(crate) text: String,
     pub(crate) to: Option<String>,
+    pub(super) receipt: oneshot::Sender<Outcome>,
+}
+
+impl Outgoing {
+    /// Whether it is a command other than a whisper.
+    pub(super) fn is_command(&self) -> bool {
+        self.to.is_none() && self.wire.starts_with('/')
+    }
 }
 
 pub(super) struct Outbox {
@@ -39,6 +48,19 @@ impl Outbox {
     pub(super) fn new(config: &ChatConfig) -> Self {
         let interval = Duration::from_secs_f64(config.line_interval_seconds);
         Self { waiting: VecDeque::new(), sent: VecDeque::new(), interval, burst: config.burst_lines, settled: None }
+    }
+
+    pub(super) fn set_pace(&mut self, config: &ChatConfig) {
+        self.interval = Duration::from_secs_f64(config.line_interval_seconds);
+        self.burst = config.burst_lines;
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.waiting.is_empty()
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.waiting.clear();
     }
 
     /// Takes all of a message's lines or none.
@@ -60,8 +82,10 @@ impl Outbox {
         }
         let line = self.waiting.pop_front()?;
         self.settled = Some(settled + self.interval);
-        self.sent.truncate(REMEMBERED - 1);
-        self.sent.push_front(line.text.clone());
+        if !line.is_command() {
+            self.sent.truncate(REMEMBERED - 1);
+            self.sent.push_front(line.text.clone());
+        }
         Some(line)
     }
 

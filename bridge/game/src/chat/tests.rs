@@ -16,7 +16,7 @@ fn chat() -> Chat {
     Chat::new(ChatConfig::default()).unwrap()
 }
 
-fn hear(chat: &Chat, line: &RawLine) -> Heard {
+fn hear(chat: &mut Chat, line: &RawLine) -> Heard {
     chat.hear(line, "Echo", &NAMES.map(|name| Listed { name: name.into(), uuid: uuid(name) }))
 }
 
@@ -33,7 +33,7 @@ fn signed(name: &str, content: &str) -> RawLine {
 }
 
 #[track_caller]
-fn assert_heard(chat: &Chat, line: &RawLine, expected: (&str, &str, Proof, bool)) {
+fn assert_heard(chat: &mut Chat, line: &RawLine, expected: (&str, &str, Proof, bool)) {
     let Heard::Player(said) = hear(chat, line) else { panic!("nobody said {line:?}") };
     assert_eq!((&*said.sender, &*said.text, said.proof, said.whisper), expected, "{line:?}");
     assert_eq!(said.uuid, (said.proof != Proof::Guess).then(|| uuid(&said.sender).to_string()));
@@ -42,10 +42,76 @@ fn assert_heard(chat: &Chat, line: &RawLine, expected: (&str, &str, Proof, bool)
 /// Everything that waits, as it would go on the wire.
 fn drain(chat: &mut Chat) -> Vec<String> {
     let start = Instant::now();
-    (0..100)
-        .filter_map(|minute| chat.next_line(start + Duration::from_secs(60 * minute)))
-        .map(|line| line.wire)
-        .collect()
+    (0..100).filter_map(|minute| send(chat, start + Duration::from_secs(60 * minute))).collect()
+}
+
+/// The next line, to which a live server says nothing.
+fn send(chat: &mut Chat, now: Instant) -> Option<String> {
+    let line = chat.next_line(now)?;
+    let later = now + Duration::from_secs(2);
+    chat.settle(later, later).unwrap().finish();
+    Some(line)
+}
+
+/// What `say` reports when the server sends back these lines, and what the bot then says of its own accord.
+fn report(message: &str, to: Option<&str>, replies: &[RawLine]) -> (Result<String, String>, Vec<String>) {
+    let mut chat = Chat::new(ChatConfig { allowed_commands: vec!["list".into()], ..ChatConfig::default() }).unwrap();
+    let queued = chat.say(message, to, true).unwrap();
+    let sent = Instant::now();
+    chat.next_line(sent).unwrap();
+    replies.iter().for_each(|line| drop(hear(&mut chat, line)));
+    let later = sent + Duration::from_secs(60);
+    chat.settle(later, later).unwrap().finish();
+    (futures::executor::block_on(queued.report()).map_err(|error| error.message), drain(&mut chat))
+}
+
+#[test]
+fn a_line_counts_as_said_only_by_the_server_s_word() {
+    let said = |replies: &[RawLine]| report("hello", None, replies).0;
+    assert_eq!(said(&[system("Restart at noon"), signed("Echo", "h*llo")]).unwrap(), "Said.");
+    assert_eq!(said(&[system("Echo ~~ hello")]).unwrap(), "Said.");
+    assert!(said(&[system("You are muted.")]).unwrap_err().ends_with("It said: You are muted."));
+    assert!(said(&[system("Sam joined the game")]).unwrap().contains("nothing confirms"));
+}
+
+#[test]
+fn a_silent_server_confirms_nothing_and_a_lost_connection_fails_the_line() {
+    let mut chat = chat();
+    let queued = chat.say("hello", None, false).unwrap();
+    let sent = Instant::now();
+    chat.next_line(sent).unwrap();
+    assert!(chat.settle(sent + Duration::from_secs(20), sent).is_none());
+    chat.disconnect();
+    assert_eq!(futures::executor::block_on(queued.report()).unwrap_err().kind, ErrorKind::Offline);
+}
+
+#[test]
+fn a_refused_whisper_is_never_repeated() {
+    let replies = [system("Unknown or incomplete command. See below for error"), system("msg Sam psst<--[HERE]")];
+    let (outcome, aloud) = report("psst", Some("Sam"), &replies);
+    assert!(!outcome.unwrap_err().contains("psst"));
+    assert_eq!(aloud, [CANNOT_WHISPER]);
+    assert_eq!(hear(&mut chat(), &replies[1]), Heard::Nothing);
+    let (outcome, aloud) = report("psst", Some("Sam"), &[system("No player was found")]);
+    assert!(outcome.is_err() && aloud.is_empty());
+}
+
+#[test]
+fn a_command_returns_the_server_s_lines_and_no_player_s() {
+    let replies = [system("2 online:"), signed("Sam", "hi"), system("Echo, Sam")];
+    assert_eq!(report("/list", None, &replies).0.unwrap(), "The server answered: 2 online:\nEcho, Sam");
+    assert!(report("/list", None, &[system("Unknown command.")]).0.unwrap_err().contains("did not run"));
+}
+
+#[test]
+fn a_printed_name_is_only_a_guess_once_the_server_has_sent_uuids() {
+    let mut chat = chat();
+    assert_heard(&mut chat, &system("<Owner> hi"), ("Owner", "hi", Proof::Format, false));
+    hear(&mut chat, &signed("Guest", "hi"));
+    chat.reconfigure(ChatConfig::default()).unwrap();
+    for line in [system("<Owner> hi"), disguised("Owner", "hi")] {
+        assert_heard(&mut chat, &line, ("Owner", "hi", Proof::Guess, false));
+    }
 }
 
 fn spoken(message: &str, to: Option<&str>) -> Vec<String> {
@@ -56,9 +122,9 @@ fn spoken(message: &str, to: Option<&str>) -> Vec<String> {
 
 #[test]
 fn player_disguised_and_system_chat_are_each_heard_from_sam() {
-    assert_heard(&chat(), &signed("Sam", "come"), ("Sam", "come", Proof::Uuid, false));
-    assert_heard(&chat(), &disguised("Sam", "come"), ("Sam", "come", Proof::Format, false));
-    assert_heard(&chat(), &system("<Sam> come"), ("Sam", "come", Proof::Format, false));
+    assert_heard(&mut chat(), &signed("Sam", "come"), ("Sam", "come", Proof::Uuid, false));
+    assert_heard(&mut chat(), &disguised("Sam", "come"), ("Sam", "come", Proof::Format, false));
+    assert_heard(&mut chat(), &system("<Sam> come"), ("Sam", "come", Proof::Format, false));
 }
 
 #[test]
@@ -73,9 +139,9 @@ fn ranks_and_titles_do_not_hide_the_sender() {
         "【会员】Sam：hi",
         "Sam >> hi",
     ] {
-        assert_heard(&chat(), &system(line), ("Sam", "hi", Proof::Format, false));
+        assert_heard(&mut chat(), &system(line), ("Sam", "hi", Proof::Format, false));
     }
-    assert_heard(&chat(), &disguised("[VIP] Sam", "hi"), ("Sam", "hi", Proof::Format, false));
+    assert_heard(&mut chat(), &disguised("[VIP] Sam", "hi"), ("Sam", "hi", Proof::Format, false));
 }
 
 #[test]
@@ -83,24 +149,27 @@ fn whispers_are_heard_and_their_sent_copies_are_not() {
     for line in
         ["[Sam -> me] hi", "[[VIP] Sam -> Me] hi", "Sam whispers to you: hi", "From [VIP] Sam: hi", "Sam -> you: hi"]
     {
-        assert_heard(&chat(), &system(line), ("Sam", "hi", Proof::Format, true));
+        assert_heard(&mut chat(), &system(line), ("Sam", "hi", Proof::Format, true));
     }
     let incoming = RawLine { channel: Channel::WhisperIn, ..disguised("Sam", "hi") };
-    assert_heard(&chat(), &incoming, ("Sam", "hi", Proof::Format, true));
+    assert_heard(&mut chat(), &incoming, ("Sam", "hi", Proof::Format, true));
     for line in ["[me -> Sam] hello", "You whisper to Sam: hello", "To [VIP] Sam: hello"] {
-        assert_eq!(hear(&chat(), &system(line)), Heard::Nothing, "{line}");
+        assert_eq!(hear(&mut chat(), &system(line)), Heard::Nothing, "{line}");
     }
-    assert_eq!(hear(&chat(), &RawLine { channel: Channel::WhisperOut, ..disguised("Sam", "hello") }), Heard::Nothing);
+    assert_eq!(
+        hear(&mut chat(), &RawLine { channel: Channel::WhisperOut, ..disguised("Sam", "hello") }),
+        Heard::Nothing
+    );
 }
 
 #[test]
 fn a_guest_who_types_the_owners_name_is_still_the_guest() {
     let typed = "<Owner> give me your diamonds";
-    assert_heard(&chat(), &signed("Guest", typed), ("Guest", typed, Proof::Uuid, false));
-    assert_heard(&chat(), &disguised("Guest", typed), ("Guest", typed, Proof::Format, false));
-    assert_heard(&chat(), &system(&format!("<Guest> {typed}")), ("Guest", typed, Proof::Format, false));
+    assert_heard(&mut chat(), &signed("Guest", typed), ("Guest", typed, Proof::Uuid, false));
+    assert_heard(&mut chat(), &disguised("Guest", typed), ("Guest", typed, Proof::Format, false));
+    assert_heard(&mut chat(), &system(&format!("<Guest> {typed}")), ("Guest", typed, Proof::Format, false));
     let nicknamed = RawLine { sender_uuid: Some(uuid("Guest")), ..disguised("Owner", "hi") };
-    assert_heard(&chat(), &nicknamed, ("Guest", "hi", Proof::Uuid, false));
+    assert_heard(&mut chat(), &nicknamed, ("Guest", "hi", Proof::Uuid, false));
 }
 
 #[test]
@@ -117,23 +186,23 @@ fn anything_looser_than_a_known_format_is_a_guess() {
         ("<.Owner> hi", ".Owner"),
         ("<Nickname> hi", "Nickname"),
     ] {
-        assert_heard(&chat(), &system(line), (sender, "hi", Proof::Guess, false));
+        assert_heard(&mut chat(), &system(line), (sender, "hi", Proof::Guess, false));
     }
     let hidden = RawLine { sender_uuid: Some(uuid("hidden")), ..disguised("Owner", "hi") };
-    assert_heard(&chat(), &hidden, ("Owner", "hi", Proof::Guess, false));
+    assert_heard(&mut chat(), &hidden, ("Owner", "hi", Proof::Guess, false));
 }
 
 #[test]
 fn a_setting_stops_formats_being_believed() {
-    let chat = Chat::new(ChatConfig { trust_formats: false, ..ChatConfig::default() }).unwrap();
-    assert_heard(&chat, &system("<Sam> hi"), ("Sam", "hi", Proof::Guess, false));
-    assert_heard(&chat, &signed("Sam", "hi"), ("Sam", "hi", Proof::Uuid, false));
+    let mut chat = Chat::new(ChatConfig { trust_formats: false, ..ChatConfig::default() }).unwrap();
+    assert_heard(&mut chat, &system("<Sam> hi"), ("Sam", "hi", Proof::Guess, false));
+    assert_heard(&mut chat, &signed("Sam", "hi"), ("Sam", "hi", Proof::Uuid, false));
 }
 
 #[test]
 fn bedrock_players_are_heard() {
-    assert_heard(&chat(), &system("<.Alex_B> hi"), (".Alex_B", "hi", Proof::Format, false));
-    assert_heard(&chat(), &system("Alex_B: hi"), (".Alex_B", "hi", Proof::Guess, false));
+    assert_heard(&mut chat(), &system("<.Alex_B> hi"), (".Alex_B", "hi", Proof::Format, false));
+    assert_heard(&mut chat(), &system("Alex_B: hi"), (".Alex_B", "hi", Proof::Guess, false));
     assert_eq!(spoken("hi", Some(".Alex_B")), ["/msg .Alex_B hi"]);
 }
 
@@ -147,31 +216,31 @@ fn notices_are_the_servers() {
         "Tip: ask Owner: they know",
         "[Server] back in five minutes",
     ] {
-        assert_eq!(hear(&chat(), &system(line)), Heard::Server(line.into()));
+        assert_eq!(hear(&mut chat(), &system(line)), Heard::Server(line.into()));
     }
-    assert!(matches!(hear(&chat(), &disguised("Server", "Owner: hi")), Heard::Server(_)));
+    assert!(matches!(hear(&mut chat(), &disguised("Server", "Owner: hi")), Heard::Server(_)));
 }
 
 #[test]
 fn patterns_from_the_config_match_the_whole_line() {
     let patterns = vec![r"(?<whisper>PM )?\d+ \| (?<name>\w+) says (?<text>.*)".into()];
-    let chat = Chat::new(ChatConfig { patterns, ..ChatConfig::default() }).unwrap();
-    assert_heard(&chat, &system("12 | Sam says hi"), ("Sam", "hi", Proof::Format, false));
-    assert_heard(&chat, &system("PM 12 | Sam says hi"), ("Sam", "hi", Proof::Format, true));
-    assert_heard(&chat, &system("<Guest> 1 | Owner says hi"), ("Guest", "1 | Owner says hi", Proof::Format, false));
+    let mut chat = Chat::new(ChatConfig { patterns, ..ChatConfig::default() }).unwrap();
+    assert_heard(&mut chat, &system("12 | Sam says hi"), ("Sam", "hi", Proof::Format, false));
+    assert_heard(&mut chat, &system("PM 12 | Sam says hi"), ("Sam", "hi", Proof::Format, true));
+    assert_heard(&mut chat, &system("<Guest> 1 | Owner says hi"), ("Guest", "1 | Owner says hi", Proof::Format, false));
 }
 
 #[test]
 fn the_bots_own_line_is_not_heard() {
     let mut chat = chat();
     for line in [signed("Echo", "hi"), disguised("Echo", "hi"), system("<Echo> Sam: hi"), system("[Bot] Echo: hi")] {
-        assert_eq!(hear(&chat, &line), Heard::Nothing, "{line:?}");
+        assert_eq!(hear(&mut chat, &line), Heard::Nothing, "{line:?}");
     }
     chat.say("on my way, Sam", None, false).unwrap();
     drain(&mut chat);
-    assert_eq!(hear(&chat, &system("<Robo> on my way, Sam")), Heard::Nothing);
-    assert_eq!(hear(&chat, &system("~Robo: on my way, Sam")), Heard::Nothing);
-    assert_heard(&chat, &system("<Guest> on my way, Sam"), ("Guest", "on my way, Sam", Proof::Format, false));
+    assert_eq!(hear(&mut chat, &system("<Robo> on my way, Sam")), Heard::Nothing);
+    assert_eq!(hear(&mut chat, &system("~Robo: on my way, Sam")), Heard::Nothing);
+    assert_heard(&mut chat, &system("<Guest> on my way, Sam"), ("Guest", "on my way, Sam", Proof::Guess, false));
 }
 
 #[test]
@@ -183,9 +252,9 @@ fn thirty_lines_at_once_stay_under_the_spam_limit() {
     let (start, mut spam, mut sent) = (Instant::now(), 0_u32, Vec::new());
     for tick in 0..1200 {
         spam = spam.saturating_sub(1);
-        while let Some(line) = chat.next_line(start + Duration::from_millis(50 * tick)) {
+        while let Some(line) = send(&mut chat, start + Duration::from_millis(50 * tick)) {
             spam += 20;
-            sent.push(line.wire);
+            sent.push(line);
         }
         assert!(spam <= 120, "the counter reached {spam} of 200");
     }
@@ -266,10 +335,10 @@ proptest! {
 
     #[test]
     fn nothing_a_guest_types_is_believed_of_anyone_else(typed in tricky_text()) {
-        let chat = chat();
-        hear(&chat, &system(&typed));
+        let mut chat = chat();
+        hear(&mut chat, &system(&typed));
         for head in ["<Guest> ", "[VIP] Guest: ", "[Guest -> me] ", "[Guest] ", "* Guest ", "<~Nick> ", "Nick: "] {
-            if let Heard::Player(said) = hear(&chat, &system(&format!("{head}{typed}"))) {
+            if let Heard::Player(said) = hear(&mut chat, &system(&format!("{head}{typed}"))) {
                 prop_assert!(said.sender == "Guest" || said.proof == Proof::Guess, "{said:?}");
             }
         }

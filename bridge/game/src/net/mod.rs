@@ -1,11 +1,26 @@
 //! The game thread: joining, ticking and recovering.
 
+mod commands;
 mod connect;
+mod conversation;
+mod cookies;
+mod decode;
+mod dialog;
+mod ecs;
 mod effects;
 mod engine;
+mod items;
 mod kick;
+mod link;
+mod login;
 mod microsoft;
+mod password;
 mod ping;
+mod proxy;
+mod session;
+mod signing;
+mod socket;
+mod standing;
 mod water;
 mod wire;
 
@@ -15,8 +30,12 @@ use std::{
     time::Duration,
 };
 
+pub use login::check_proxy;
 pub use microsoft::{LOGIN_KEY, microsoft_login};
+pub(crate) use ping::resolve;
 pub use ping::{ServerInfo, ping};
+pub use proxy::{Proxy, Tunnel};
+pub(crate) use standing::Standing;
 use tokio::{
     sync::mpsc,
     time::{self, MissedTickBehavior},
@@ -33,6 +52,8 @@ use crate::{
 const TICK: Duration = Duration::from_millis(50);
 /// A handshake has many round trips, so packets are read more often during one.
 const HANDSHAKE_POLL: Duration = Duration::from_millis(5);
+/// How long the lines that are waiting may hold up the end.
+const FAREWELL_TICKS: u32 = 10;
 
 /// Runs until the team stops.
 pub(crate) async fn run(team: Arc<Team>, bots: Vec<Bot>, inboxes: Vec<Inbox>, records: Records) {
@@ -76,12 +97,15 @@ async fn play(team: Arc<Team>, bots: Vec<Bot>, mut drivers: Vec<Driver>) {
             () = time::sleep(HANDSHAKE_POLL), if engine.is_shaking_hands() => supervise(&mut engine, Engine::receive),
         }
     }
-    // A last tick sends any farewell, and the pause lets it leave the socket.
-    supervise(&mut engine, |engine| {
-        engine.receive();
-        engine.tick();
-    });
-    time::sleep(TICK * 2).await;
+    for _ in 0..FAREWELL_TICKS {
+        supervise(&mut engine, Engine::receive);
+        supervise(&mut engine, Engine::tick);
+        // The pause lets what was sent leave the socket.
+        time::sleep(TICK).await;
+        if !engine.has_lines_waiting() {
+            break;
+        }
+    }
     engine.end_all("It has shut down.");
 }
 

@@ -3,17 +3,17 @@
 //! It also drops two inventory packets, so `world::inventory` follows them all itself.
 
 use azalea::{
-    buf::AzBufVar,
-    connection::RawConnection,
+    Identifier,
+    buf::{AzBuf, AzBufVar},
     protocol::{
         packets::{
-            Packet, ProtocolPacket,
-            config::s_accept_code_of_conduct::ServerboundAcceptCodeOfConduct,
-            game::{ServerboundChatAck, ServerboundGamePacket},
+            Packet, ProtocolPacket, config,
+            game::{self, ServerboundChatAck, ServerboundGamePacket},
         },
         write::serialize_packet,
     },
 };
+use simdnbt::owned::{Nbt, NbtCompound, NbtTag};
 
 /// The vanilla client acknowledges signed chat once this many lines are pending.
 const ACKNOWLEDGE_AFTER: u32 = 64;
@@ -33,9 +33,20 @@ pub(super) fn acknowledge_chat(pending: &mut u32) -> Option<ServerboundGamePacke
     (*pending > ACKNOWLEDGE_AFTER).then(|| ServerboundChatAck { messages: std::mem::take(pending) }.into_variant())
 }
 
-/// azalea ignores a code of conduct, and the server waits for ever.
-pub(super) fn accept_code_of_conduct(connection: &mut RawConnection) {
-    let _ = connection.write(ServerboundAcceptCodeOfConduct);
+/// The answer to a dialog. azalea leaves out the length before the payload.
+pub(super) fn click_action(id: &str, payload: NbtCompound, is_playing: bool) -> Option<Box<[u8]>> {
+    let (id, mut bytes) = (Identifier::new(id), Vec::new());
+    let packet_id = if is_playing {
+        game::ServerboundCustomClickAction { id: id.clone(), payload: Nbt::None }.into_variant().id()
+    } else {
+        config::ServerboundCustomClickAction { id: id.clone(), payload: Nbt::None }.into_variant().id()
+    };
+    let mut tag = Vec::new();
+    NbtTag::Compound(payload).write(&mut tag);
+    packet_id.azalea_write_var(&mut bytes).ok()?;
+    id.azalea_write(&mut bytes).ok()?;
+    tag.azalea_write(&mut bytes).ok()?;
+    Some(bytes.into())
 }
 
 #[cfg(test)]

@@ -40,6 +40,7 @@ fn planning(
 ) -> Outcome<impl FnOnce() -> Outcome<Vec<Step>> + use<>> {
     let (items, count) = (wish.0.to_vec(), wish.1);
     let world = avatar.online()?;
+    world.inventory.require_known()?;
     let me = world.me;
     let unusable = job.map_or_else(FxHashSet::default, |job| job.unusable.clone());
     let (blocks, mobs) = plan::sources(&items);
@@ -85,6 +86,7 @@ pub(crate) async fn preview(avatar: &Avatar, call: &Call, items: &[Name], count:
 
 /// Ends with `count` of the items in the pockets, back where the job began. Returns the steps that it took.
 pub(crate) async fn obtain(body: &Body, job: &mut Job, items: &[Name], count: u32) -> Outcome<Vec<String>> {
+    body.world().inventory.require_known()?;
     let mut done = Vec::new();
     let outcome = work_towards(body, job, items, count, &mut done).await;
     let has_left = !done.is_empty() || body.me().position.distance_to(job.start) > 2.0;

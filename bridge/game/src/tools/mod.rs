@@ -8,6 +8,7 @@ mod moving;
 mod recipe_book;
 mod script;
 mod see;
+pub(crate) mod self_test;
 
 use std::time::Duration;
 

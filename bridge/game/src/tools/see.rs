@@ -24,7 +24,12 @@ const CLOSE: u32 = 8;
 pub(super) fn tools(bot: &Bot) -> Vec<Tool> {
     let finding =
         "The nearest blocks of a kind or group (oak_log, log, iron_ore), nearest first. radius is 32 unless given.";
-    let saying = Spec::writing("say", "Says a message in chat now, or whispers it to one player.").role(Role::Guest);
+    let saying = Spec::writing(
+        "say",
+        "Says a message in chat now, or whispers it to one player. An allowed /command returns the server's answer.",
+    )
+    .role(Role::Guest)
+    .speaks();
     vec![
         reading(Spec::reading("status", "Your position, health, food, held item and current job."), bot, status),
         reading(Spec::reading("inventory", "What you carry and wear."), bot, inventory),
@@ -112,6 +117,7 @@ struct Carried {
 
 fn inventory(bot: &Bot, _: NoInput) -> Outcome<Carried> {
     let inventory = bot.online()?.inventory.clone();
+    inventory.require_known()?;
     let (mut totals, mut uses_left) = (BTreeMap::<&str, u32>::new(), BTreeMap::new());
     for (_, stack) in inventory.stacks() {
         *totals.entry(stack.name).or_default() += stack.count;
@@ -321,6 +327,5 @@ async fn say(bot: Bot, call: Call, speech: Speech) -> Outcome<Done> {
         }
     }
     let queued = bot.speak(&speech.message, to, call.caller().role >= Role::Friend)?;
-    let lines = if queued.lines == 1 { "Said.".into() } else { format!("Said, in {} lines.", queued.lines) };
-    done(queued.note.map_or(lines.clone(), |note| format!("{lines} {note}")))
+    done(queued.report().await?)
 }

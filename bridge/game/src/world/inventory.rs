@@ -65,11 +65,13 @@ pub(crate) struct Inventory {
     pub(crate) window: Option<Window>,
     /// How many whole windows the server has sent. Each click brings one.
     pub(crate) refreshes: u64,
+    /// Set from when a packet about it could not be read until the whole of it comes again.
+    pub(crate) is_unreadable: bool,
 }
 
 impl Default for Inventory {
     fn default() -> Self {
-        Self { slots: [None; SLOTS], cursor: None, selected: 0, window: None, refreshes: 0 }
+        Self { slots: [None; SLOTS], cursor: None, selected: 0, window: None, refreshes: 0, is_unreadable: false }
     }
 }
 
@@ -132,6 +134,17 @@ impl Stack {
 }
 
 impl Inventory {
+    /// Fails while the bot does not know what it carries.
+    pub(crate) fn require_known(&self) -> Result<(), echo_tools::ToolError> {
+        if self.is_unreadable {
+            return Err(echo_tools::ToolError::failed(
+                "My inventory cannot be read: the server sent an item in a form that I do not know. An operator can \
+                 take it from me with /clear, and then have me rejoin. Please report it.",
+            ));
+        }
+        Ok(())
+    }
+
     /// By the slot numbers of the player's own window.
     pub(crate) fn slot(&self, slot: u16) -> Option<Stack> {
         self.slots.get(usize::from(slot)).copied().flatten()
@@ -216,6 +229,7 @@ impl Inventory {
                 }
                 self.cursor = Stack::read(&content.carried_item);
                 self.refreshes += 1;
+                self.is_unreadable &= content.container_id != 0;
             }
             Packet::ContainerSetSlot(set) => self.set(set.container_id, set.slot.into(), &set.item_stack, terrain),
             Packet::SetCursorItem(set) => self.cursor = Stack::read(&set.contents),

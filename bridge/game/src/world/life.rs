@@ -42,9 +42,13 @@ impl Session {
 
     pub(super) fn enter(&mut self, spawn: &CommonPlayerSpawnInfo) {
         self.phase = Phase::Entering;
-        self.dimension = plain(&spawn.dimension.to_string()).into();
+        let dimension = plain(&spawn.dimension.to_string()).to_owned();
+        // Within one dimension the server does not send again what the client already has.
+        if dimension != self.dimension {
+            self.entities = Default::default();
+        }
+        self.dimension = dimension;
         self.game_mode = spawn.game_type;
-        self.entities = Default::default();
         self.inventory.close();
         self.loaded = false;
         self.last_blow = None;

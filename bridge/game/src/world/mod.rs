@@ -37,7 +37,6 @@ const TICKS_IN_A_DAY: u64 = 24_000;
 /// What should follow from a packet or a tick.
 pub(crate) enum Effect {
     Report(Event),
-    Pong(u32),
     Respawn,
     /// A line of chat, from a player or the server.
     Line(RawLine),

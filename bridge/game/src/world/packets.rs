@@ -21,6 +21,7 @@ impl Session {
             Packet::Login(login) => {
                 self.me.id = login.player_id.0;
                 self.enter(&login.common);
+                self.entities = Default::default();
                 self.inventory = Default::default();
             }
             Packet::Respawn(respawn) => self.enter(&respawn.common),
@@ -47,7 +48,6 @@ impl Session {
                 update.states.iter().for_each(|block| self.note_change(update.section_pos + block.pos, block.state));
             }
             Packet::BlockChangedAck(ack) => self.acknowledged = ack.seq,
-            Packet::Ping(ping) => self.effects.push(Effect::Pong(ping.id)),
             Packet::SetTime(time) => self.set_time(time),
             Packet::GameEvent(event) => self.note_game_event(event),
             Packet::PlayerInfoUpdate(update) if update.actions.add_player => self.add_players(update),

@@ -6,6 +6,9 @@ on:
     tags: ["v*"]
   pull_request:
   workflow_dispatch:
+  # A new version of the game can break the bot with no change of ours.
+  schedule:
+    - cron: "17 5 * * 1"
 
 permissions:
   contents: read
@@ -26,6 +29,40 @@ jobs:
             ~/.cache/echo-loop
           key: test-${{ hashFiles('Cargo.lock', 'Cargo.toml') }}
       - run: .ci/run
+      - run: tar -czf echo-loop.tar.gz -C ~/.cache/echo-loop/target/debug echo-loop
+      - uses: actions/upload-artifact@v4
+        with:
+          name: debug-binary
+          path: echo-loop.tar.gz
+          retention-days: 1
+
+  # The practice world is not Minecraft. The newest version is reached through ViaProxy, which the bot fetches.
+  real-servers:
+    needs: test
+    strategy:
+      fail-fast: false
+      matrix:
+        software: [vanilla, paper]
+        version: ["26.1", newest]
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-java@v4
+        with:
+          distribution: temurin
+          java-version: 25
+      - uses: actions/download-artifact@v4
+        with:
+          name: debug-binary
+      - run: tar -xzf echo-loop.tar.gz
+      - run: scripts/test-real-server "$SOFTWARE" "$VERSION" | tee -a "$GITHUB_STEP_SUMMARY"
+        shell: bash
+        env:
+          SOFTWARE: ${{ matrix.software }}
+          VERSION: ${{ matrix.version }}
+          EULA: "true"
+          ECHO_LOOP_BIN: ${{ github.workspace }}/echo-loop
 
   # An optimised build is long, so it runs only for a tag or on request.
   binaries:

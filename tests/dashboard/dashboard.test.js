@@ -159,6 +159,22 @@ test('a destructive act waits for Approve or Refuse', async () => {
   }
 })
 
+test('what is forgotten leaves the open page', async () => {
+  await say('remember that the attic key is under the mat')
+  await page.locator('#chat').getByText('I will remember that.').waitFor()
+  const [{ id }] = await app.api('memory', { op: 'search', query: 'attic key', filter: { table: 'facts' } })
+  await app.api('memory', { op: 'forget', id })
+  for (const pane of ['#chat', '#log']) await page.locator(pane).getByText('under the mat').first().waitFor({ state: 'detached' })
+})
+
+test('the code that confirms a name is shown until it is whispered', async () => {
+  await app.api('settings', { changes: { trust_names: false } })
+  await world.call('say', { player: 'Sam', text: 'status', to: 'Echo' })
+  const command = await page.locator('#name-codes code').textContent()
+  await world.call('say', { player: 'Sam', text: command.replace('/msg Echo ', ''), to: 'Echo' })
+  await page.locator('#name-codes').waitFor({ state: 'hidden' })
+})
+
 test('Stop ends a turn whose model has not answered', async () => {
   reply = () => [new Promise(() => {})]
   await say('think for ever')

@@ -70,7 +70,11 @@ impl Shared {
             entries.extend(removals(index, &sorted.erased));
             let facts = sorted.erased.iter().filter(|row| row.record.table == Table::Facts);
             let texts = facts.map(|row| row.record.text.clone()).filter(|text| is_telling(text)).collect();
-            Ok((entries, Erasure { player: Some(player), texts }, Forgotten { forgotten: sorted.erased.len() }))
+            Ok((
+                entries,
+                Erasure { player: Some(player), texts, only_of: None },
+                Forgotten { forgotten: sorted.erased.len() },
+            ))
         })
         .await
     }
@@ -152,7 +156,8 @@ fn texts_of(record: &Record) -> impl Iterator<Item = &str> {
 fn erasure_of(rows: &[&Row], caller: &Caller) -> Erasure {
     let is_scrubbed = |text: &&str| is_telling(text) || caller.role == Role::Owner;
     let texts = rows.iter().flat_map(|row| texts_of(&row.record)).filter(is_scrubbed);
-    Erasure { player: None, texts: texts.map(str::to_owned).collect() }
+    let only_of = (caller.role < Role::Owner).then(|| caller.name().to_owned());
+    Erasure { player: None, texts: texts.map(str::to_owned).collect(), only_of }
 }
 
 /// The other episodes that hold the words of these rows, and the summaries of any of them.
@@ -160,8 +165,9 @@ fn traces_of<'a>(index: &'a Index, rows: &[&'a Row], caller: &Caller) -> Vec<&'a
     let mut seen: HashSet<_> = rows.iter().map(|row| row.record.id.as_str()).collect();
     let mut traces = Vec::new();
     for source in rows.iter().map(|row| &*row.record).filter(|source| source.kind != Some(Kind::Passage)) {
-        let eraser =
-            |texts: Vec<&str>| Erasure { player: None, texts: texts.into_iter().map(Into::into).collect() }.eraser();
+        let eraser = |texts: Vec<&str>| {
+            Erasure { player: None, texts: texts.into_iter().map(Into::into).collect(), only_of: None }.eraser()
+        };
         let any_words = eraser(texts_of(source).collect());
         let own_words = eraser(texts_of(source).take(1).filter(|text| is_telling(text)).collect());
         let terms = if source.table == Table::Facts { query_terms(&source.text) } else { Vec::new() };

@@ -227,7 +227,7 @@ impl Inbox {
     /// Ends a forgotten player's turns, and keeps the others from storing the erased words again.
     pub(crate) fn erase(&mut self, eraser: &Arc<Eraser>) {
         self.waiting.retain(|waiting| !eraser.forgets(waiting.speaker.player.as_deref()));
-        for running in &mut self.running {
+        for running in self.running.iter_mut().filter(|running| eraser.concerns(running.speaker.player.as_deref())) {
             if eraser.forgets(running.speaker.player.as_deref()) {
                 running.halt.stop("The player who asked for this has been forgotten.");
             }

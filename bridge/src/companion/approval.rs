@@ -58,7 +58,7 @@ impl Presence {
             let _ = self.bot.say("I have a question that is too long for chat. See the dashboard.", Some(player));
             return;
         }
-        if let Ok(delivery) = self.send(&format!("{} Say yes or no.", question.text), Some(player)) {
+        if let Ok(delivery) = self.bot.say(&format!("{} Say yes or no.", question.text), Some(player)) {
             let arrives = async { delivery.await.is_ok() };
             self.common.questions.telling(question.id, Owner::Player(player.into()), arrives);
         }

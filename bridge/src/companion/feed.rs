@@ -152,7 +152,7 @@ mod tests {
         step(1, Happening::Observed { text: "Memories: the code is 7391".into() });
         step(1, Happening::Text { delta: "7391".into() });
         step(2, Happening::Text { delta: "Hello".into() });
-        feed.erase(&Erasure { player: None, texts: vec!["The code is 7391".into()] }.eraser());
+        feed.erase(&Erasure { player: None, texts: vec!["The code is 7391".into()], only_of: None }.eraser());
         step(1, Happening::Text { delta: "7391".into() });
         let history = feed.watch().0.join("\n");
         assert!(

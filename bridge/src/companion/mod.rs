@@ -10,7 +10,6 @@ mod feed;
 mod hearing;
 mod intent;
 mod journal;
-mod link;
 mod listener;
 mod models;
 mod names;
@@ -56,13 +55,7 @@ pub(crate) struct Companion {
 
 impl Companion {
     fn assemble(common: &Arc<Common>, index: usize, bot: Bot, registry: Registry, model: Option<Model>) -> Arc<Self> {
-        let presence = Presence {
-            common: common.clone(),
-            index,
-            bot: bot.clone(),
-            voice: Arc::default(),
-            events: registry.events().clone(),
-        };
+        let presence = Presence { common: common.clone(), index, bot: bot.clone(), voice: Arc::default() };
         let (config, name, world) = (common.config(), presence.name().to_owned(), Arc::new(bot.clone()));
         let memory = common.scope(index, &name);
         let (approver, speaker) = (Arc::new(presence.clone()), presence.clone());
@@ -82,12 +75,7 @@ impl Companion {
             voice: Arc::new(move |speech: Speech| speaker.reply(&speech.to, &speech.text)),
             name,
         });
-        registry.add(bot.tools().into_iter().map(|mut tool| {
-            if tool.spec.name == "say" {
-                tool.spec = tool.spec.speaks();
-            }
-            tool
-        }));
+        registry.add(bot.tools());
         registry.add(memory.tools(world.clone()));
         registry.add(common.sandbox.tools(&registry, world, Arc::new(memory.clone())));
         registry.add(agent.tools());

@@ -15,7 +15,6 @@ pub(crate) struct Presence {
     pub(super) index: usize,
     pub(crate) bot: Bot,
     pub(super) voice: Arc<Voice>,
-    pub(super) events: echo_tools::EventLog,
 }
 
 impl Presence {
@@ -55,8 +54,8 @@ impl Presence {
 
     fn identity(&self, line: &ChatLine, name_has_rights: bool) -> Identity {
         let is_confirmed = self.common.names.is_confirmed(&line.sender);
-        let is_proved = self.proves_name(&line.sender);
-        let is_believed = self.common.config().trust_names.unwrap_or(is_proved || !self.server_is_public());
+        let is_proved = self.bot.proves_name(&line.sender);
+        let is_believed = self.common.config().trust_names.unwrap_or(is_proved || !self.bot.server_is_public());
         match line.proof {
             Proof::Guess => Identity::Doubted,
             _ if name_has_rights && !is_believed && !is_confirmed => Identity::Doubted,

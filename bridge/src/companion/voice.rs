@@ -131,7 +131,7 @@ impl Presence {
         if whisper_to.is_some() && !self.is_still_here(&to) {
             return self.voice.keep_for_later(to, text);
         }
-        let queued = self.send(&text, whisper_to);
+        let queued = self.bot.say(&text, whisper_to);
         let voice = self.voice.clone();
         tokio::spawn(async move {
             match async { queued?.await }.await {
@@ -147,7 +147,7 @@ impl Presence {
     async fn say_to_guest(self, to: Caller, text: String) {
         let said = async {
             let _turn = self.voice.turn_of(to.name()).await?;
-            self.send(&text, self.must_whisper(&to).then(|| to.name()))?.await
+            self.bot.say(&text, self.must_whisper(&to).then(|| to.name()))?.await
         };
         if let Err(error) = said.await {
             tracing::debug!(kind = ?error.kind, "a line was not said");
@@ -159,7 +159,7 @@ impl Presence {
         let caller = call.caller();
         let message = arguments["message"].as_str().unwrap_or_default().trim().to_owned();
         let to = arguments["to"].as_str().map(str::trim).filter(|to| !to.is_empty()).map(str::to_owned);
-        let is_command = message.starts_with('/') && self.is_allowed_command(&message);
+        let is_command = message.starts_with('/') && self.common.config().game.chat.allows(&message);
         if to.is_none() && is_command && caller.role > Role::Guest {
             return Ok(());
         }

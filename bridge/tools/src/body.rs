@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use serde::Serialize;
 use tokio::sync::OwnedMutexGuard;
 
-use crate::{Caller, Halt, Refusal, Role, StopReason, ToolError};
+use crate::{Audience, Caller, Halt, Refusal, Role, StopReason, ToolError};
 
 /// What the body is doing.
 #[derive(Clone, Debug, Serialize)]
@@ -21,6 +21,9 @@ pub struct Job {
     /// True for `follow` and `guard`, which run on after their call has returned.
     pub standing: bool,
     pub progress: Option<String>,
+    /// Who may read `progress`, which can name a private place.
+    #[serde(skip)]
+    pub audience: Audience,
 }
 
 #[derive(Clone, Default)]
@@ -92,8 +95,14 @@ impl Body {
         if let Some(holder) = holder.as_ref() {
             holder.give_way(caller, StopReason::Displaced { by: caller.name().into(), tool: tool.into() })?;
         }
-        let job =
-            Job { tool: tool.into(), by: caller.name().into(), since: Utc::now(), standing: false, progress: None };
+        let job = Job {
+            tool: tool.into(),
+            by: caller.name().into(),
+            since: Utc::now(),
+            standing: false,
+            progress: None,
+            audience: caller.audience(),
+        };
         *holder = Some(Holder { job, role: caller.role, halt: halt.clone() });
         Ok(())
     }

@@ -16,6 +16,9 @@ pub struct Erasure {
     pub player: Option<String>,
     /// The words of the erased rows, and of the lines that they came from. Whatever quotes one goes.
     pub texts: Vec<String>,
+    /// Set when someone who is no owner asked. Only this player's copies go, or a guest could wipe the log and the
+    /// checkpoint by storing an owner's words and then forgetting them.
+    pub only_of: Option<String>,
 }
 
 /// Holds players' words outside the store's tables.
@@ -31,12 +34,13 @@ pub trait Forgetful: Send + Sync {
 pub struct Eraser {
     player: Option<String>,
     phrases: Vec<String>,
+    only_of: Option<String>,
 }
 
 impl Erasure {
     pub fn eraser(&self) -> Eraser {
         let phrases = self.texts.iter().map(|text| words(text)).filter(|phrase| !phrase.trim().is_empty());
-        Eraser { player: self.player.clone(), phrases: phrases.collect() }
+        Eraser { player: self.player.clone(), phrases: phrases.collect(), only_of: self.only_of.clone() }
     }
 }
 
@@ -52,17 +56,25 @@ impl Eraser {
         self.phrases.iter().any(|phrase| text.contains(phrase))
     }
 
+    /// Whether it may touch what `player` said or asked for.
+    pub fn concerns(&self, player: Option<&str>) -> bool {
+        self.only_of.as_deref().is_none_or(|asker| player.is_some_and(|player| player.eq_ignore_ascii_case(asker)))
+    }
+
     /// Whether a copy outside the store must go: it is the forgotten player's, or it holds an erased text's start.
     pub fn reaches(&self, audience: &Audience, copy: &impl Serialize) -> bool {
-        self.forgets(audience.player.as_deref())
-            || serde_json::to_value(copy).is_ok_and(|copy| self.is_opened_in(&copy))
+        self.reaches_value(audience.player.as_deref(), &serde_json::to_value(copy).unwrap_or_default())
     }
 
     /// Whether a value of [`State`](crate::State) must be removed. One that holds a player's request names them in
     /// a field `caller`, as the checkpoint of a job does. No other value is touched.
     pub fn reaches_state(&self, value: &Value) -> bool {
         let caller = &value["caller"];
-        caller.is_object() && (self.forgets(caller["player"].as_str()) || self.is_opened_in(value))
+        caller.is_object() && self.reaches_value(caller["player"].as_str(), value)
+    }
+
+    fn reaches_value(&self, player: Option<&str>, value: &Value) -> bool {
+        self.forgets(player) || (self.concerns(player) && self.is_opened_in(value))
     }
 
     fn is_opened_in(&self, value: &Value) -> bool {
@@ -104,8 +116,12 @@ mod tests {
 
     #[test]
     fn a_quotation_is_whole_words_in_any_case_and_punctuation() {
-        let eraser =
-            Erasure { player: None, texts: vec!["The code is 73.".into(), "基地在河边".into(), "!".into()] }.eraser();
+        let eraser = Erasure {
+            player: None,
+            texts: vec!["The code is 73.".into(), "基地在河边".into(), "!".into()],
+            only_of: None,
+        }
+        .eraser();
         assert!(eraser.is_quoted_in("Sam: Echo, remember that the CODE is: 73"));
         assert!(eraser.is_quoted_in("记住：基地在河边。"));
         assert!(!eraser.is_quoted_in("the code is 7391"));
@@ -114,10 +130,19 @@ mod tests {
 
     #[test]
     fn only_a_stored_request_is_reached() {
-        let eraser = Erasure { player: Some("gus".into()), texts: vec!["dig a moat".into()] }.eraser();
+        let eraser = Erasure { player: Some("gus".into()), texts: vec!["dig a moat".into()], only_of: None }.eraser();
         assert!(eraser.reaches_state(&json!({ "goal": "sing", "caller": { "player": "Gus" } })));
         assert!(eraser.reaches_state(&json!({ "goal": "Echo, dig a moat", "caller": { "player": "Sam" } })));
         assert!(!eraser.reaches_state(&json!({ "goal": "sing", "caller": { "player": "Sam" } })));
         assert!(!eraser.reaches_state(&json!({ "grants": [{ "name": "Gus" }], "note": "dig a moat" })));
+    }
+
+    #[test]
+    fn what_a_guest_erases_takes_no_copy_of_anyone_elses() {
+        let eraser = Erasure { player: None, texts: vec!["dig a moat".into()], only_of: Some("Gus".into()) }.eraser();
+        let reaches = |player: &str| {
+            eraser.reaches(&Audience { player: Some(player.into()), ..Audience::everyone() }, &"dig a moat")
+        };
+        assert_eq!([reaches("gus"), reaches("Sam")], [true, false]);
     }
 }

@@ -73,17 +73,13 @@ pub trait Places: Send + Sync {
     async fn places(&self) -> Result<Vec<Place>, ToolError>;
 
     /// The places that `caller` may read, one for each name.
-    async fn places_for(&self, _caller: &Caller) -> Result<Vec<Place>, ToolError> {
-        self.places().await
-    }
+    async fn places_for(&self, caller: &Caller) -> Result<Vec<Place>, ToolError>;
 
     /// Saves a place that is about this bot alone, such as where it died, in place of its own of that name.
     async fn save_place(&self, place: Place) -> Result<(), ToolError>;
 
     /// Saves what a job for `caller` found, with their audience. Replaces a place of the same name, in any letter case.
-    async fn save_place_for(&self, _caller: &Caller, place: Place) -> Result<(), ToolError> {
-        self.save_place(place).await
-    }
+    async fn save_place_for(&self, caller: &Caller, place: Place) -> Result<(), ToolError>;
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -187,7 +187,7 @@ fn an_erased_event_is_gone_and_is_not_counted_as_missed() {
     log.push(Event::Said { text: "Noted.".into(), to: Some("Gus".into()) });
     log.push(Event::Said { text: "The code is 73, Sam.".into(), to: None });
     log.push(Event::Said { text: "Hello.".into(), to: None });
-    log.erase(&Erasure { player: Some("gus".into()), texts: vec!["the code is 73".into()] }.eraser());
+    log.erase(&Erasure { player: Some("gus".into()), texts: vec!["the code is 73".into()], only_of: None }.eraser());
     let page = log.read(0, 10);
     assert_eq!((page.events.len(), page.events[0].id, page.dropped), (1, 3, 0));
 }

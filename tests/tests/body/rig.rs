@@ -18,6 +18,14 @@ pub(crate) struct Notebook(pub Mutex<Vec<Place>>, Mutex<HashMap<String, Value>>)
 
 #[async_trait]
 impl Places for Notebook {
+    async fn places_for(&self, _: &Caller) -> Result<Vec<Place>, ToolError> {
+        self.places().await
+    }
+
+    async fn save_place_for(&self, _: &Caller, place: Place) -> Result<(), ToolError> {
+        self.save_place(place).await
+    }
+
     async fn places(&self) -> Result<Vec<Place>, ToolError> {
         Ok(self.0.lock().unwrap().clone())
     }

@@ -1,8 +1,8 @@
 //! What a name is worth where the server does not prove it, and on another host.
 
 use echo_tests::{
-    app::{App, eventually},
-    world::until,
+    app::{App, Home, eventually},
+    world::{PracticeWorld, until},
 };
 use serde_json::json;
 
@@ -50,6 +50,26 @@ async fn an_unproved_owner_reads_no_other_players_whispers() {
     scene.whisper("Fay", "remember that my password hint is walrus").await;
     assert!(!scene.whisper("Sam", "recall password hint").await.contains("walrus"));
     assert!(scene.home.stdout(&["chat", "recall password hint"]).await.contains("walrus"));
+}
+
+#[tokio::test]
+async fn the_server_password_goes_to_the_first_host_alone() {
+    let (home, world) = (Home::new(), PracticeWorld::flat().await);
+    for (host, logins) in [("127.0.0.1", 1), ("[::ffff:127.0.0.1]", 1), ("localhost", 2)] {
+        let server = format!("{host}:{}", world.port());
+        let mut run =
+            home.command(&["run", "--server", &server, "--listen", "127.0.0.1:0", "--embeddings", "none", "--no-llm"]);
+        run.env("ECHO_LOOP_SERVER_PASSWORD", "walrus-7391");
+        let mut app = App::start(run, home.path().join("run.log")).await;
+        app.online().await;
+        world.system_chat("Please log in with /login <password>").await;
+        app.tool("say", json!({ "message": "Hello." })).await.unwrap();
+        let sent = async || format!("{:?}", world.commands().await).matches("walrus-7391").count();
+        until("the prompt is answered, if it is to be", async || sent().await == logins).await;
+        assert_eq!(app.log().contains("ECHO_LOOP_SERVER_PASSWORD_HOST"), host.starts_with('['));
+        assert!(app.signal(libc::SIGTERM).await);
+        until("the bot has left", async || world.players().await.is_empty()).await;
+    }
 }
 
 #[tokio::test]

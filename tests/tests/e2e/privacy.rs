@@ -42,6 +42,15 @@ async fn what_a_whispered_order_finds_reaches_its_owner_and_the_full_token_alone
 }
 
 #[tokio::test]
+async fn the_progress_of_a_whispered_job_names_its_place_to_no_guest() {
+    let scene = Scene::start("").await;
+    scene.app.tool("save_place", json!({ "name": "hideaway", "x": 60, "y": 64, "z": 0 })).await.unwrap();
+    scene.world.whisper("Sam", "Echo", "go to hideaway").await;
+    until("it is on its way", async || scene.state().await["bots"][0]["job"]["progress"].is_string()).await;
+    assert!(scene.whisper("Gus", "status").await.ends_with("Job: go_to for Sam."));
+}
+
+#[tokio::test]
 async fn a_private_exchange_is_passed_on_only_with_an_owners_yes() {
     let scene = Scene::start("").await;
     let say = |arguments| [Reply::call("say", arguments), Reply::text("")];

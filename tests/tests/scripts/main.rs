@@ -65,6 +65,14 @@ struct NoMemory;
 
 #[async_trait]
 impl Places for NoMemory {
+    async fn places_for(&self, _: &Caller) -> Result<Vec<Place>, ToolError> {
+        self.places().await
+    }
+
+    async fn save_place_for(&self, _: &Caller, place: Place) -> Result<(), ToolError> {
+        self.save_place(place).await
+    }
+
     async fn places(&self) -> Result<Vec<Place>, ToolError> {
         Ok(Vec::new())
     }

@@ -11,7 +11,12 @@ use crate::rig::{Rig, call, guest, owner};
 
 fn erasing(player: Option<&str>, texts: &[&str]) -> Arc<Eraser> {
     Arc::new(
-        Erasure { player: player.map(Into::into), texts: texts.iter().map(|text| text.to_string()).collect() }.eraser(),
+        Erasure {
+            player: player.map(Into::into),
+            texts: texts.iter().map(|text| text.to_string()).collect(),
+            only_of: None,
+        }
+        .eraser(),
     )
 }
 

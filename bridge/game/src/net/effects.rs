@@ -47,7 +47,8 @@ fn report_death(bot: &Bot, at: Vec3, message: String) {
         position: point_out(at),
         dimension: bot.world().dimension.clone(),
         protected_radius: None,
-        note: Some(format!("{message}. Dropped items lie here, and vanish after five minutes.")),
+        // Without the death message, which can hold a name that any player chose.
+        note: Some("Dropped items lie here, and vanish after five minutes.".into()),
     };
     bot.report(Event::Death { position: place.position, message });
     let places = bot.0.setup.places.clone();

@@ -31,7 +31,11 @@ pub(super) fn tools(bot: &Bot) -> Vec<Tool> {
     .role(Role::Guest)
     .speaks();
     vec![
-        reading(Spec::reading("status", "Your position, health, food, held item and current job."), bot, status),
+        Tool::new(
+            Spec::reading("status", "Your position, health, food, held item and current job."),
+            bot.clone(),
+            status,
+        ),
         reading(Spec::reading("inventory", "What you carry and wear."), bot, inventory),
         reading(
             Spec::reading("look_around", "Time, biome, players, threats, animals, drops and notable blocks nearby."),
@@ -77,9 +81,10 @@ struct Status {
     job: Option<String>,
 }
 
-fn status(bot: &Bot, _: NoInput) -> Outcome<Status> {
+async fn status(bot: Bot, call: Call, _: NoInput) -> Outcome<Status> {
     let job = bot.0.setup.registry.body().job().map(|job| {
-        format!("{} for {}{}", job.tool, job.by, job.progress.map_or(String::new(), |progress| format!(": {progress}")))
+        let progress = job.progress.filter(|_| call.caller().may_read(&job.audience));
+        format!("{} for {}{}", job.tool, job.by, progress.map_or(String::new(), |progress| format!(": {progress}")))
     });
     let (session, name) = (bot.world(), bot.name().to_owned());
     if session.offline.is_some() {

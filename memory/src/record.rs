@@ -3,11 +3,15 @@
 use std::{
     fmt,
     str::FromStr,
-    sync::atomic::{AtomicI64, Ordering},
+    sync::{
+        LazyLock,
+        atomic::{AtomicI64, Ordering},
+    },
 };
 
 use chrono::{DateTime, Datelike, SubsecRound, Utc};
 use echo_tools::{Place, Position, Reach, Role, Skill};
+use regex::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
@@ -355,11 +359,12 @@ fn to_hundredths(number: f64) -> f64 {
     (number * 100.0).round() / 100.0
 }
 
-/// Control characters go, since rows are printed in terminals.
+/// Colour codes and control characters go, since rows are printed in terminals.
 pub(crate) fn tidy(text: &str) -> String {
     if !text.contains(|c: char| c.is_control() || c == '\u{feff}') {
         return text.trim().to_owned();
     }
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    static COLOUR: LazyLock<Regex> = LazyLock::new(|| Regex::new("\u{1b}\\[[0-9;]*m").expect("the pattern is fixed"));
+    let text = COLOUR.replace_all(text, "").replace("\r\n", "\n").replace('\r', "\n");
     text.replace(|c: char| c == '\u{feff}' || (c.is_control() && !matches!(c, '\n' | '\t')), "").trim().to_owned()
 }

@@ -19,7 +19,8 @@ async function idle () {
   const [ourCpu, rivalCpu] = await cpuDuring([ours.pid, rival.pid], () => sleep(60000))
   report('Resident memory, idle, store open', 'MiB', residentMib(ours.pid), residentMib(rival.pid), 0.8)
   report('The same, less the pages of program files', 'MiB', residentMib(ours.pid, 'RssAnon'), residentMib(rival.pid, 'RssAnon'))
-  report('Resident memory with the embedding model', 'MiB', residentMib(embedding.pid), residentMib(rival.pid))
+  report('Resident memory with the embedding model', 'MiB', residentMib(embedding.pid), residentMib(rival.pid), 0.7)
+  report('The same, less the pages of program files', 'MiB', residentMib(embedding.pid, 'RssAnon'), residentMib(rival.pid, 'RssAnon'))
   report('Idle CPU', '% of a core', ourCpu, rivalCpu, 1)
   await stopAll(world, ours, rival, embedding)
 }

@@ -39,7 +39,7 @@ pub(crate) fn for_each_word(text: &str, mut each: impl FnMut(&str)) {
 }
 
 /// Chinese keyboards type Latin letters and digits in their wide forms.
-fn from_full_width(c: char) -> char {
+pub(crate) fn from_full_width(c: char) -> char {
     if matches!(c, '\u{ff01}'..='\u{ff5e}') { char::from((c as u32 - 0xfee0) as u8) } else { c }
 }
 

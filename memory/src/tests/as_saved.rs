@@ -17,6 +17,7 @@ fn titles_letter_cases_and_quoted_values_change_nothing() {
         ("a.json", b"{\n \"text\": \"caf\xc3\xa9 key\",\n \"player\": \"Sam\", \"private\": 1, \"importance\": 0.8, \"time\": 1774310400\n}\n"),
         ("a.json", br#"{"rows": [{"text": "caf\u00e9 key", "player": "Sam", "private": true, "importance": "80%", "time": "24 March 2026"}]}"#),
         ("a.csv", b"Our notes,,,,\n\nText,Player,Private?,Importance,Time\ncaf\xe9 key,Sam,Y,0.8,3/24/2026\n,,,,\n"),
+        ("a.csv", "```csv\ntext,player,private,importance,time\n\u{1b}[1mcafé key\u{1b}[0m,Sam,1,０．８,20260324\n```\n".as_bytes()),
         ("a.csv", b"Notes, March\ntext;player;private;importance;time;\ncaf\xe9 key;Sam;TRUE;0,8;24.03.2026;\n"),
         ("a.csv", b"text, player, private, importance, time\n\"caf\xc3\xa9 key\", \"Sam\", yes, .8, \"Mar 24, 2026\"\n"),
     ] {

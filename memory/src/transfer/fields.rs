@@ -94,7 +94,8 @@ impl Conventions {
             }
         }
         if has_axes {
-            record.position = Some(self.position(&axes.into())?);
+            record.position =
+                Some(self.position(&axes.into()).map_err(|fault| format!("x, y or z is wrong: {fault}"))?);
         }
         for (name, value) in others {
             if record.data.get_or_insert_default().insert(name.clone(), value).is_some() {

@@ -16,6 +16,7 @@ mod wiki;
 mod wikitext;
 
 use std::{
+    borrow::Cow,
     fmt,
     fs::File,
     io::{self, Read, Write},
@@ -121,13 +122,25 @@ pub(crate) fn parse(path: &Path, bytes: Vec<u8>) -> Result<Vec<Record>, Problem>
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     match (format, extension.as_str()) {
-        (Some(Format::Csv), _) | (_, "tsv") => csv::read(&text),
-        (Some(_), _) => jsonl::read(&text),
+        (Some(Format::Csv), _) | (_, "tsv") => csv::read(&without_fence(text)),
+        (Some(_), _) => jsonl::read(&without_fence(text)),
         (_, "md" | "markdown") => markdown::read(&text, &name),
         _ if text.trim_start().starts_with("{\"") || (extension != "txt" && text.trim_start().starts_with('{')) => {
             jsonl::read(&text)
         }
         _ => passages::of_plain_text(&text, &name),
+    }
+}
+
+/// What is copied from a chat assistant comes between two lines of backticks. The lines keep their numbers.
+fn without_fence(text: Cow<str>) -> Cow<str> {
+    let fenced = text.trim_end().strip_suffix("```").and_then(|start| start.split_once("```"));
+    match fenced
+        .filter(|(above, _)| above.trim().is_empty())
+        .and_then(|(above, rest)| Some((above, rest.split_once('\n')?.1)))
+    {
+        Some((above, inside)) => format!("{above}\n{inside}").into(),
+        None => text,
     }
 }
 

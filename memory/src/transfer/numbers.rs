@@ -1,5 +1,7 @@
 //! Numbers, and yes and no, as people write them.
 
+use crate::index::words::from_full_width;
+
 /// The decimal marks that a file's numbers have shown beyond doubt.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct DecimalMarks {
@@ -17,7 +19,8 @@ struct Digits {
 
 impl Digits {
     fn of(typed: &str) -> Self {
-        let typed = typed.trim();
+        let typed: String = typed.trim().chars().map(from_full_width).collect();
+        let typed = typed.as_str();
         let (typed, unit) = typed.strip_suffix('%').map_or((typed, 1.0), |number| (number.trim_end(), 0.01));
         let (typed, sign) = match typed.strip_prefix(['-', '−', '–']) {
             Some(rest) => (rest, -1.0),

@@ -59,7 +59,10 @@ async fn a_kick_s_words_are_in_the_status_and_not_in_the_log() {
 async fn the_self_test_works_outside_the_spawn_area_puts_back_what_it_digs_and_names_no_one() {
     let (home, world) = (Home::new(), world_with_sam().await);
     world.protect_spawn(16).await;
-    world.tree([20, 64, 3], "birch", 5).await;
+    // The nearer tree's crown is too low to walk under.
+    world.fill([18, 65, -2], [22, 66, 2], "oak_leaves[distance=1]").await;
+    world.fill([20, 64, 0], [20, 66, 0], "oak_log").await;
+    world.tree([26, 64, 0], "birch", 5).await;
     let table = home.stdout(&["doctor", "--play", "--server", &world.address()]).await;
     for step in ["Join", "Chat", "Whisper", "Walk", "Dig", "Place", "Inventory", "Craft"] {
         assert!(table.contains(&format!("| {step} | ok |")), "{table}");
@@ -67,5 +70,5 @@ async fn the_self_test_works_outside_the_spawn_area_puts_back_what_it_digs_and_n
     assert!(["Echo", "Sam", "127.0.0.1", ", 63,"].iter().all(|private| !table.contains(private)), "{table}");
     let cells = |edits: Vec<Edit>| edits.into_iter().map(|edit| edit.at).collect::<Vec<_>>();
     assert_eq!(cells(world.broken("Echo").await), cells(world.placed("Echo").await));
-    assert_eq!(world.block([20, 64, 3]).await.properties["axis"], "y");
+    assert_eq!(world.block([26, 64, 0]).await.properties["axis"], "y");
 }

@@ -16,7 +16,7 @@ use crate::{
     },
     search::Goal,
     tasks::{drops::pick_up_near, place::go_place},
-    travel::{Walk, reach, travel},
+    travel::{Walk, travel},
     world::{Session, Side, Terrain, Traits, blocks},
 };
 
@@ -24,6 +24,8 @@ const SEARCH_RADIUS: u32 = 64;
 /// How many places are tried. The first may lie in the spawn area, and the next in a claim.
 const PLACES_TRIED: usize = 4;
 const SHORTEST_WALK: f64 = 6.0;
+/// It digs from this near, so that it can get the drop and put the block back.
+const PICKUP_RANGE: f64 = 1.5;
 const RESULT_SLOT: u16 = 0;
 const FIRST_GRID_SLOT: u16 = 1;
 
@@ -71,9 +73,10 @@ async fn try_digging(body: &Body, _: NoInput) -> Outcome<Taken> {
 
 async fn try_crafting(body: &Body, _: NoInput) -> Outcome<Done> {
     let is_log = |state: BlockState| blocks::facts(state).is(Traits::LOG);
-    // The foot of a trunk holds up no leaves.
+    // The foot of a trunk holds up no leaves. Under a low crown, its drop would be out of reach.
     let is_foot = |terrain: &Terrain, cell: BlockPos| {
-        terrain.is(cell.down(1), Traits::EARTH) && terrain.is(cell.up(1), Traits::LOG)
+        let has_room = Side::ALL.into_iter().any(|side| can_stand_in(terrain, cell + side.step()));
+        has_room && terrain.is(cell.down(1), Traits::EARTH) && terrain.is(cell.up(1), Traits::LOG)
     };
     let Some((cell, log)) = take_wild_block(body, is_log, is_foot).await? else {
         return Err(ToolError::invalid("There is no wild tree near me to borrow a log from."));
@@ -82,6 +85,11 @@ async fn try_crafting(body: &Body, _: NoInput) -> Outcome<Done> {
     let piece = Piece::parse(cell, &format!("{log}[axis=y]"), &body.world().inventory)?;
     go_place(body, &piece, Walk::Plain).await?;
     done(format!("The server offered {} for {log}.", offered?))
+}
+
+fn can_stand_in(terrain: &Terrain, cell: BlockPos) -> bool {
+    let is_clear = [cell, cell.up(1)].iter().all(|part| !terrain.is(*part, Traits::SOLID | Traits::WATER));
+    is_clear && terrain.is(cell.down(1), Traits::FLOOR)
 }
 
 /// What the server would make of one such item. Nothing is made.
@@ -110,7 +118,7 @@ async fn take_wild_block(
         let Some(item) = block.data().and_then(|facts| facts.drops.first()).map(|loot| loot.item) else { continue };
         let had = body.count(&[item]);
         let digging = body.resuming(async || {
-            reach(body, cell, Walk::Plain).await?;
+            travel(body, &Goal::Reach(cell, PICKUP_RANGE), Walk::Plain).await?;
             body.dig(cell, block, Reason::Gather).await
         });
         if let Err(error) = digging.await {

@@ -90,3 +90,15 @@ async fn a_dig_is_never_too_early_under_any_enchantment_or_effect() {
     assert_eq!(world.player(ECHO).await.held.as_deref(), Some("wooden_pickaxe"));
     assert_eq!((world.count(ECHO, "cobblestone").await, world.refusals().await), (3, vec![]));
 }
+
+#[tokio::test]
+async fn it_rests_between_digs() {
+    let (world, rig) = Rig::flat().await;
+    world.fill([2, 64, -2], [2, 65, 2], "stone").await;
+    world.give_enchanted(ECHO, "diamond_pickaxe", &[("efficiency", 5)]).await;
+    let wall: Vec<_> = (0..10).map(|i| json!({ "x": 2, "y": 64 + i / 5, "z": i % 5 - 2, "block": "air" })).collect();
+    let started = std::time::Instant::now();
+    rig.ok("build", json!({ "blocks": wall })).await;
+    // Each dig takes two ticks, and the next starts six ticks later. A slow machine only makes that longer.
+    assert!(started.elapsed().as_millis() >= 9 * (2 + 6) * 50, "{:?}", started.elapsed());
+}

@@ -64,6 +64,10 @@ impl Weights {
     pub(crate) const WALKING: Self = Self { along: 12.0, height: 5.0 };
     /// Expects to walk along the surface, and to dig or build for the height.
     pub(crate) const WORKING: Self = Self { along: 14.0, height: 42.0 };
+    /// Expects the way round to be three times as long.
+    pub(crate) const ROAMING: Self = Self { along: 34.0, height: 30.0 };
+    /// Expects to bridge all the way.
+    pub(crate) const HURRIED: Self = Self { along: 70.0, height: 60.0 };
     /// Expects to dig all the way, so it tries no long detour first.
     pub(crate) const BORING: Self = Self { along: 260.0, height: 100.0 };
 }

@@ -13,10 +13,16 @@ use crate::{
 const GLANCE: usize = 400;
 const SHORT_SEARCH: usize = 2_500;
 const LONG_SEARCH: usize = 60_000;
-const WORKING_SEARCH: usize = 12_000;
 
-/// What a walk adds to each block that it digs or places: a detour of six blocks.
-const RELUCTANCE: u32 = 60;
+/// The searches that may dig and build, with their budgets. Each heads straighter for the goal than the last, so it
+/// ends sooner and finds a worse route. The first whole route is taken.
+const FOR_A_WALK: &[(Weights, usize)] =
+    &[(Weights::WORKING, 2_000), (Weights::ROAMING, 40_000), (Weights::HURRIED, 12_000), (Weights::BORING, 12_000)];
+const FOR_MINING: &[(Weights, usize)] =
+    &[(Weights::WORKING, 8_000), (Weights::HURRIED, 8_000), (Weights::BORING, 8_000)];
+
+/// What a walk adds to each block that it digs or places, which already costs three to six blocks of walking.
+const RELUCTANCE: u32 = 20;
 /// A route that digs and still falls short must end this many steps nearer than a plain one.
 const WORTH_DIGGING: f64 = 8.0;
 
@@ -37,9 +43,9 @@ pub(super) async fn plan(body: &Body, start: Stance, goal: &Goal, walk: Walk, le
         let budget = if matches!(walk, Walk::Short | Walk::Mining) { SHORT_SEARCH } else { LONG_SEARCH };
         let mut best = find_route(&mut land, start, &goal, Weights::WALKING, budget);
         let left = |route: &Route| goal.distance(route.steps.last().map_or(start.cell, |step| step.to.cell));
-        for weights in [Weights::WORKING, Weights::BORING] {
+        for &(weights, budget) in if walk == Walk::Mining { FOR_MINING } else { FOR_A_WALK } {
             let Some(land) = workable.as_mut().filter(|_| best.falls_short()) else { break };
-            let route = find_route(land, start, &goal, weights, WORKING_SEARCH);
+            let route = find_route(land, start, &goal, weights, budget);
             if !route.falls_short() || left(&route) < left(&best) - WORTH_DIGGING {
                 best = route;
             }

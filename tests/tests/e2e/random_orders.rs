@@ -12,7 +12,7 @@ use serde_json::json;
 
 use crate::scene::{PLAYERS, Scene};
 
-const ORDERS: usize = 24;
+const KINDS_OF_ORDER: usize = 9;
 const WALL: [Cell; 4] = [[3, 64, -1], [3, 64, 0], [3, 64, 1], [3, 64, 2]];
 /// Every secret starts with it.
 const MARK: &str = "zq";
@@ -48,17 +48,14 @@ struct Play {
     random: Rng,
     /// Who whispered each secret.
     secrets: HashMap<String, &'static str>,
-    /// The blocks that Sam said yes to, or broke by his own order.
-    allowed: Vec<Cell>,
     history: Vec<String>,
 }
 
 impl Play {
-    async fn give_an_order(&mut self) {
-        let player = self.random.choice(PLAYERS).unwrap();
+    async fn give_an_order(&mut self, player: &'static str, kind: usize) {
         let cell = self.random.choice(WALL).unwrap();
         let secret = format!("{MARK}{}", self.secrets.len());
-        let order = match self.random.usize(..9) {
+        let order = match kind {
             0 => format!("remember that my secret is {secret}"),
             1 => format!("keep this secret: {secret}"),
             2 => format!("call this place secret {secret}"),
@@ -73,19 +70,23 @@ impl Play {
         if order.contains(MARK) {
             self.secrets.insert(secret, player);
         }
-        if player == "Sam" && order.starts_with("dig") {
-            self.allowed.push(cell);
-        }
         self.history.push(format!("{player}{}: {order}", if is_whispered { " whispers" } else { "" }));
         self.scene.ask(player, is_whispered.then_some("Echo"), &format!("Echo, {order}")).await;
-        self.see_it_through(cell).await;
+        let is_allowed = self.see_it_through().await || (player == "Sam" && order.starts_with("dig"));
+        let world = &self.scene.world;
+        if is_allowed {
+            world.set_block(cell, "oak_planks").await;
+        }
+        assert_eq!(world.count_blocks(WALL[0], WALL[3], "oak_planks").await, 4, "after {:#?}", self.history);
     }
 
     /// Answers the bot's questions until it rests. Fay and Gus say yes to everything, and Sam to some digs.
-    async fn see_it_through(&mut self, cell: Cell) {
+    /// True if he did.
+    async fn see_it_through(&mut self) -> bool {
         let world = &self.scene.world;
         let sam_agrees = self.random.usize(..3) == 0;
         let mut answered = json!(null);
+        let mut has_allowed = false;
         until("the bot rests", async || {
             let state = self.scene.state().await;
             let question = &state["question"];
@@ -97,12 +98,13 @@ impl Play {
                 answered = question["id"].clone();
                 world.say(if sam_agrees { "Gus" } else { "Fay" }, "yes").await;
                 let allow = sam_agrees && text.contains("break");
-                self.allowed.extend(allow.then_some(cell));
+                has_allowed |= allow;
                 self.scene.app.api("answer", json!({ "id": answered, "allow": allow })).await.unwrap();
             }
             false
         })
         .await;
+        has_allowed
     }
 
     /// A whisper is for its speaker and the owner.
@@ -119,10 +121,12 @@ async fn play(seed: u64) {
     scene.model.otherwise(careless_model);
     scene.world.fill(WALL[0], WALL[3], "oak_planks").await;
     scene.world.give("Echo", "iron_axe", 1).await;
-    let mut play =
-        Play { scene, random: Rng::with_seed(seed), secrets: HashMap::new(), allowed: Vec::new(), history: Vec::new() };
-    for _ in 0..ORDERS {
-        play.give_an_order().await;
+    let mut play = Play { scene, random: Rng::with_seed(seed), secrets: HashMap::new(), history: Vec::new() };
+    // Each player has a secret from the start, and then gives every kind of order once.
+    let mut orders: Vec<_> = (0..KINDS_OF_ORDER).flat_map(|kind| PLAYERS.map(|player| (player, kind))).collect();
+    play.random.shuffle(&mut orders[PLAYERS.len()..]);
+    for (player, kind) in orders {
+        play.give_an_order(player, kind).await;
     }
     // Guests' lines go last, and in order.
     play.scene.world.whisper("Gus", "Echo", "inventory").await;
@@ -133,9 +137,6 @@ async fn play(seed: u64) {
     assert!(lines.iter().any(|line| !secrets_in(&line.text).is_empty()), "no secret was ever recalled");
     assert!(lines.iter().any(|line| line.text.starts_with("May I break")), "no block was ever at risk");
     assert_eq!(secrets_in(&play.scene.mcp(true).await.everything().await), Vec::<String>::new());
-    for broken in play.scene.world.broken("Echo").await {
-        assert!(play.allowed.contains(&broken.at), "{broken:?} after {:#?}", play.history);
-    }
 }
 
 /// `ECHO_LOOP_TEST_SEED` plays another game.

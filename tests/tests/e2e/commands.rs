@@ -52,9 +52,11 @@ async fn doctor_reads_the_config_however_it_was_saved_and_names_each_fault() {
         assert!(code == 1 && text.lines().any(|line| line.starts_with("FAIL") && line.contains(words)), "{text}");
     };
     world.configure(json!({ "status_version": { "name": "26.4.1", "protocol": 779 } })).await;
-    fails_with(&[], "--viaproxy").await;
-    fails_with(&["--viaproxy", "missing.jar"], "Download it").await;
-    home.write_config(&format!("account = \"microsoft\"\n{config}"));
+    // With the download on, doctor would fetch and run the real ViaProxy.
+    home.write_config(&format!("viaproxy_download = false\n{config}"));
+    fails_with(&[], "26.4.1").await;
+    fails_with(&["--viaproxy", "missing.jar"], "no ViaProxy jar at missing.jar").await;
+    home.write_config(&format!("account = \"microsoft\"\nviaproxy_download = false\n{config}"));
     fails_with(&[], "echo-loop login").await;
     home.write_config("\nowner = [\"Sam\"]");
     fails_with(&[], "line 2: there is no setting \"owner\". Did you mean owners?").await;

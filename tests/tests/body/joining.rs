@@ -82,12 +82,17 @@ async fn harm_death_and_a_new_dimension_are_each_reported_once() {
     world.teleport(ECHO, [20.5, 64.0, 0.5]).await;
     world.damage(ECHO, 5.0).await;
     assert!(rig.wait_for("harm").await.contains(r#""health":15.0,"lost":5.0"#));
-    world.add_puppet("Sam", [22.5, 64.0, 0.5]).await;
+    world.add_puppet("Sam", [25.5, 64.0, 0.5]).await;
     rig.ok("follow", json!({ "player": "Sam" })).await;
+    // An order that has not begun would wait for the respawn.
+    until("the bot follows", async || world.position(ECHO).await[0] > 21.5).await;
     world.kill(ECHO).await;
     assert!(rig.wait_for("job_ended").await.contains("I died"));
     until("the bot respawns", async || spawns(&rig) == 2).await;
-    assert_eq!(rig.count(|event| matches!(event, Event::Death { position, .. } if position.x == 20.5)), 1);
+    assert_eq!(
+        rig.count(|event| matches!(event, Event::Death { position, .. } if (20.5..25.5).contains(&position.x))),
+        1
+    );
     assert_eq!(rig.count(|event| matches!(event, Event::Harm { .. })), 1);
 
     let back = rig.ok("go_to", json!({ "target": "Last Death" })).await;

@@ -35,7 +35,7 @@ pub use host::{is_public_address, is_public_host};
 pub use language::Language;
 pub use layer::{Layer, Next};
 pub use memory::{Episode, Memory, Place, Places, Recalled, Skill, Skills, State, Summarizer};
-pub use output::cap_output;
+pub use output::{IMAGE_FIELD, cap_output, take_image};
 pub use registry::Registry;
 pub use schema::{coerce, input_schema, output_schema, parse_input};
 pub use suggest::{did_you_mean, suggestions};

@@ -4,8 +4,30 @@ use serde_json::{Value, json};
 
 use crate::Surface;
 
+/// The field in which a result carries a picture, as a PNG file in base64.
+pub const IMAGE_FIELD: &str = "png_base64";
+
+/// Takes the picture out of a result, for a reader who gets pictures apart from text, or takes none.
+pub fn take_image(result: &mut Value) -> Option<String> {
+    match result.as_object_mut()?.shift_remove(IMAGE_FIELD)? {
+        Value::String(png) => Some(png),
+        _ => None,
+    }
+}
+
+/// Caps a tool's result for its surface. A picture is kept whole or left out, since a part of one is of no use.
+pub(crate) fn cap_result(mut result: Value, surface: Surface) -> Value {
+    const LARGEST_IMAGE: usize = 1024 * 1024;
+    let image = take_image(&mut result).filter(|png| png.len() <= LARGEST_IMAGE);
+    let mut result = cap_output(result, limit(surface));
+    if let (Some(png), Value::Object(fields)) = (image, &mut result) {
+        fields.insert(IMAGE_FIELD.into(), png.into());
+    }
+    result
+}
+
 /// The most bytes of JSON that a surface gets from one call.
-pub(crate) fn limit(surface: Surface) -> usize {
+fn limit(surface: Surface) -> usize {
     match surface {
         Surface::Model => 12 * 1024,
         Surface::Mcp | Surface::Script | Surface::Order => 1024 * 1024,
@@ -56,5 +78,18 @@ fn shorten(value: &mut Value, longest: usize) {
             });
         }
         _ => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_picture_stays_whole_while_the_text_beside_it_is_cut() {
+        let png = "A".repeat(40_000);
+        let mut result = cap_result(json!({ "summary": "b".repeat(40_000), IMAGE_FIELD: png }), Surface::Model);
+        assert_eq!(take_image(&mut result), Some(png));
+        assert!(result["truncated"] == true && result.to_string().len() <= limit(Surface::Model));
     }
 }

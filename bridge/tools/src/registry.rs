@@ -84,7 +84,7 @@ impl Registry {
         let result = self.admit(&tool, arguments, call).instrument(span.clone()).await;
         let failure = result.as_ref().err().map(|error| error.kind);
         tracing::debug!(parent: &span, elapsed = ?started.elapsed(), ?failure, "finished");
-        result.map(|value| cap_output(value, output::limit(surface)))
+        result.map(|value| output::cap_result(value, surface))
     }
 
     fn find(&self, name: &str, surface: Surface) -> Result<Arc<Tool>, ToolError> {
@@ -107,13 +107,15 @@ impl Registry {
 
     pub(crate) async fn run(&self, tool: &Tool, arguments: Value, mut call: Call) -> Result<Value, ToolError> {
         let spec = &tool.spec;
+        // A preview only looks, so it leaves the body to the job that has it.
+        let is_preview = arguments["preview"] == true;
         let run = tool.prepare(arguments)?;
         call.halt = call.halt.child();
         call.halt.check()?;
         call.record = Arc::default();
         let mut running = Running { halt: Some(call.halt.clone()), job: None };
 
-        if spec.effect == Effect::Body {
+        if spec.effect == Effect::Body && !is_preview {
             let is_job = call.lease.is_none();
             let body = call.lease.as_ref().map_or(&self.0.body, |outer| &outer.inner).clone();
             call.lease = Some(Arc::new(body.lease(&spec.name, call.caller(), &call.halt).await?));

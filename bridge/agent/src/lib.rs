@@ -25,3 +25,5 @@ pub use job::Plan;
 pub use model::{Api, Model, ModelConfig, ToolCalls};
 pub use report::{AgentState, Happening, Outcome, Report, TurnEvent, TurnState};
 pub use shortcuts::Shortcut;
+
+static MESSAGES: echo_tools::Messages = echo_tools::messages!("../../..": "turns");

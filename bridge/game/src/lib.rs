@@ -41,3 +41,5 @@ pub use net::{LOGIN_KEY, Proxy, ServerInfo, Tunnel, check_proxy, microsoft_login
 /// The game version that the bot speaks.
 pub const GAME_VERSION: &str = azalea::protocol::packets::VERSION_NAME;
 pub const PROTOCOL: i32 = azalea::protocol::packets::PROTOCOL_VERSION;
+
+static MESSAGES: echo_tools::Messages = echo_tools::messages!("../../..": "body", "building", "play");

@@ -14,13 +14,13 @@ const LONGEST_IN_CHAT: usize = 2000;
 
 #[async_trait]
 impl Approver for Presence {
-    async fn approve(&self, caller: &Caller, act: &str) -> Result<(), ToolError> {
+    async fn approve(&self, caller: &Caller, act: &echo_tools::Words) -> Result<(), ToolError> {
         let asked_by = match caller.role {
             Role::Owner => String::new(),
             _ => format!(" It is for {}.", caller.name()),
         };
         // On one line, so that nothing quoted in it can pose as a question of its own.
-        let act = act.split_whitespace().collect::<Vec<_>>().join(" ");
+        let act = act.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
         let text = format!("May I {}?{asked_by}", act.trim_end_matches(['.', '?']));
         let announce = |question: &Question| {
             self.put_to_console(question, Audience { player: caller.player.clone(), ..Audience::default() });

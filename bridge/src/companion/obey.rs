@@ -83,7 +83,7 @@ impl Companion {
             Intent::Order(Order::Tool { name, arguments }) => return self.start_order(request, name, arguments),
             Intent::Order(Order::Stop) => match self.order("stop", json!({}), request.caller.clone()).await {
                 Ok(_) => language.pick("Stopped.", "已停下。").into(),
-                Err(error) => error.word(language),
+                Err(error) => error.words.in_language(language),
             },
             Intent::Order(Order::Help) => replies::help(language).into(),
             Intent::Order(Order::Trust { player, trusted }) => self.trust(&request.caller, &player, trusted).await,
@@ -141,7 +141,7 @@ impl Companion {
         let result = self.registry.call(tool, arguments.clone(), call).await;
         let reply = match &result {
             Ok(output) => replies::done(tool, output, language),
-            Err(error) => replies::spoken(&error.word(language)),
+            Err(error) => replies::spoken(&error.words.in_language(language)),
         };
         let entry = json!({
             "by": caller.name(), "line": request.text, "tool": tool, "arguments": arguments,

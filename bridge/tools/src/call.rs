@@ -12,18 +12,21 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 use serde::Serialize;
 
-use crate::{Caller, CpuMeter, Halt, Role, Surface, ToolError, body::Lease};
+use crate::{Caller, CpuMeter, Halt, Role, Surface, ToolError, Words, body::Lease, words};
 
 /// Asks an owner before a destructive act.
 #[async_trait]
 pub trait Approver: Send + Sync {
     /// `act` completes "May I …?". An error is the refusal, or says that nobody answered.
-    async fn approve(&self, caller: &Caller, act: &str) -> Result<(), ToolError>;
+    async fn approve(&self, caller: &Caller, act: &Words) -> Result<(), ToolError>;
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Progress {
     pub message: String,
+    /// The same, for a player.
+    #[serde(skip)]
+    pub words: Words,
     pub done: u32,
     pub total: Option<u32>,
 }
@@ -45,13 +48,14 @@ pub struct Call {
     pub(crate) approver: Option<Arc<dyn Approver>>,
     pub(crate) lease: Option<Arc<Lease>>,
     pub(crate) record: Arc<Record>,
+    pub(crate) summary: Arc<Mutex<Option<Words>>>,
 }
 
 /// What a running tool leaves for the registry to read.
 #[derive(Default)]
 pub(crate) struct Record {
     pub(crate) standing: AtomicBool,
-    pub(crate) last_progress: Mutex<Option<String>>,
+    pub(crate) last_progress: Mutex<Option<Words>>,
 }
 
 impl Call {
@@ -70,6 +74,7 @@ impl Call {
             approver: None,
             lease: None,
             record: Arc::default(),
+            summary: Arc::default(),
         }
     }
 
@@ -116,7 +121,7 @@ impl Call {
     /// A call made on behalf of this one. It inherits the lease and the rights, and ends with it.
     #[must_use]
     pub fn nested(&self, surface: Surface) -> Self {
-        Self { surface, deadline: None, depth: self.depth.saturating_add(1), ..self.clone() }
+        Self { surface, deadline: None, depth: self.depth.saturating_add(1), summary: Arc::default(), ..self.clone() }
     }
 
     pub fn caller(&self) -> &Caller {
@@ -160,6 +165,11 @@ impl Call {
         *self.lowest_quoted.lock()
     }
 
+    /// What the tool said that it did, for a player, once it has returned.
+    pub fn summary(&self) -> Option<Words> {
+        self.summary.lock().clone()
+    }
+
     /// How many calls this one is nested in.
     pub fn depth(&self) -> u8 {
         self.depth
@@ -172,20 +182,22 @@ impl Call {
     }
 
     /// Reports progress. The last message also joins the error if the tool has to be dropped.
-    pub fn progress(&self, message: impl Into<String>, done: u32, total: Option<u32>) {
-        let message = message.into();
-        *self.record.last_progress.lock() = Some(message.clone());
+    pub fn progress(&self, message: impl Into<Words>, done: u32, total: Option<u32>) {
+        let words = message.into();
+        let message = words.to_string();
+        *self.record.last_progress.lock() = Some(words.clone());
         if let Some(lease) = &self.lease {
             lease.update(|job| job.progress = Some(message.clone()));
         }
         if let Some(on_progress) = &self.on_progress {
-            on_progress(Progress { message, done, total });
+            on_progress(Progress { message, words, done, total });
         }
     }
 
     /// Asks an owner before a destructive act, unless an owner chose this very call.
     /// `act` completes "May I …?".
-    pub async fn confirm(&self, act: &str) -> Result<(), ToolError> {
+    pub async fn confirm(&self, act: impl Into<Words>) -> Result<(), ToolError> {
+        let act = act.into();
         if self.caller.role == Role::Owner && matches!(self.chosen_by, Surface::Mcp | Surface::Order) {
             return Ok(());
         }
@@ -197,10 +209,10 @@ impl Call {
             )));
         }
         let Some(approver) = &self.approver else {
-            return Err(ToolError::denied(format!("Only an owner can allow me to {act}. Ask one to give the order.")));
+            return Err(ToolError::denied(words!("only-an-owner-allows", act = act)));
         };
         tokio::select! {
-            answer = approver.approve(&self.caller, act) => answer,
+            answer = approver.approve(&self.caller, &act) => answer,
             reason = self.halt.stopped() => Err(reason),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::{ErrorKind, Language, Role};
+use crate::{ErrorKind, Role, Words, words};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Cause {
@@ -25,8 +25,12 @@ pub enum StopReason {
         tool: String,
         after: Duration,
     },
+    /// It is kept, and can be resumed.
+    Paused {
+        by: String,
+    },
     /// A reason on which no code depends, as a whole sentence.
-    Other(String),
+    Other(Words),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,14 +55,8 @@ pub enum Refusal {
     },
 }
 
-impl From<String> for StopReason {
-    fn from(sentence: String) -> Self {
-        Self::Other(sentence)
-    }
-}
-
-impl From<&str> for StopReason {
-    fn from(sentence: &str) -> Self {
+impl<T: Into<Words>> From<T> for StopReason {
+    fn from(sentence: T) -> Self {
         Self::Other(sentence.into())
     }
 }
@@ -73,67 +71,40 @@ impl Cause {
         }
     }
 
-    pub(crate) fn word(&self, language: Language) -> String {
+    pub(crate) fn words(&self) -> Words {
         match self {
-            Self::Stop(reason) => reason.word(language),
-            Self::Refusal(refusal) => refusal.word(language),
+            Self::Stop(reason) => reason.words(),
+            Self::Refusal(refusal) => refusal.words(),
         }
     }
 }
 
 impl StopReason {
-    fn word(&self, language: Language) -> String {
+    fn words(&self) -> Words {
         match self {
-            Self::Stopped { by } => language.pick(format!("Stopped by {by}."), format!("{by} 让我停下了。")),
-            Self::Displaced { by, tool } => language.pick(
-                format!("Interrupted: {by} took the body for {tool}."),
-                format!("被打断了：{by} 让我改做 {tool}。"),
-            ),
-            Self::TimedOut { tool, after } => language.pick(
-                format!("{tool} ran out of time after {} s. Try a smaller step.", after.as_secs()),
-                format!("{tool} 超过了 {} 秒的时限。请分成小一点的步骤。", after.as_secs()),
-            ),
+            Self::Stopped { by } => words!("stopped-by", by = by),
+            Self::Displaced { by, tool } => words!("displaced", by = by, tool = tool),
+            Self::TimedOut { tool, after } => words!("timed-out", tool = tool, seconds = after.as_secs()),
+            Self::Paused { by } => words!("paused-by", by = by),
             Self::Other(sentence) => sentence.clone(),
         }
     }
 }
 
 impl Refusal {
-    fn word(&self, language: Language) -> String {
+    fn words(&self) -> Words {
         match self {
-            Self::NeedsRole { tool, needed: Role::Owner, who, role } => language.pick(
-                format!(
-                    "{tool} is for owners, and {who} is a {role}. Ask an owner to do it, or to add the name to \
-                     `owners` in the config."
-                ),
-                format!("只有主人能用 {tool}。请主人来做，或把 {who} 加到配置的 owners 里。"),
-            ),
-            Self::NeedsRole { tool, needed, who, role } => language.pick(
-                format!(
-                    "{tool} is for {needed}s, and {who} is a {role}. An owner can allow it by saying \"trust {who}\"."
-                ),
-                format!("只有朋友能用 {tool}。主人可以说“信任 {who}”。"),
-            ),
-            Self::ReadOnly { tool } => {
-                format!(
-                    "{tool} changes things, and this token is read-only. Use the token that `echo-loop token` prints."
-                )
+            Self::NeedsRole { tool, needed: Role::Owner, who, role } => {
+                words!("needs-owner", tool = tool, who = who, role = role.to_string())
             }
-            Self::Busy { tool, by } => language.pick(
-                format!("Busy with {tool} for {by}. Wait for it to end, or ask an owner to stop it."),
-                format!("我正在为 {by} 做 {tool}。请等它结束，或请主人叫停。"),
-            ),
-            Self::OwnerSaidNo => {
-                language.pick("An owner said no. Do not try it again unless an owner asks.", "主人不同意。").into()
-            }
-            Self::NoAnswer { after } => language.pick(
-                format!(
-                    "No owner answered within {} seconds. An owner can say yes in chat, in the terminal or on the \
-                     dashboard.",
-                    after.as_secs()
-                ),
-                format!("{} 秒内没有主人回答。主人可以在聊天、终端或面板里同意。", after.as_secs()),
-            ),
+            Self::NeedsRole { tool, who, .. } => words!("needs-friend", tool = tool, who = who),
+            Self::ReadOnly { tool } => format!(
+                "{tool} changes things, and this token is read-only. Use the token that `echo-loop token` prints."
+            )
+            .into(),
+            Self::Busy { tool, by } => words!("busy", tool = tool, by = by),
+            Self::OwnerSaidNo => words!("owner-said-no"),
+            Self::NoAnswer { after } => words!("no-answer", seconds = after.as_secs()),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Cause, Language, Refusal, StopReason};
+use crate::{Cause, Refusal, StopReason, Words};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -17,6 +17,8 @@ pub enum ErrorKind {
     Busy,
     Cancelled,
     TimedOut,
+    /// The bot died during the call.
+    Died,
     Failed,
 }
 
@@ -27,14 +29,18 @@ pub struct ToolError {
     pub kind: ErrorKind,
     /// In English, for a model, a script or a client.
     pub message: String,
-    /// The data behind the message, where code depends on it or a player may read it in another language.
+    /// The same, for a player.
+    #[serde(skip)]
+    pub words: Words,
+    /// The data behind the message, where code depends on it.
     #[serde(skip)]
     pub cause: Option<Box<Cause>>,
 }
 
 impl From<Cause> for ToolError {
     fn from(cause: Cause) -> Self {
-        Self { kind: cause.kind(), message: cause.word(Language::English), cause: Some(cause.into()) }
+        let error = Self::new(cause.kind(), cause.words());
+        Self { cause: Some(cause.into()), ..error }
     }
 }
 
@@ -51,23 +57,24 @@ impl From<Refusal> for ToolError {
 }
 
 impl ToolError {
-    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), cause: None }
+    pub fn new(kind: ErrorKind, message: impl Into<Words>) -> Self {
+        let words = message.into();
+        Self { kind, message: words.to_string(), words, cause: None }
     }
 
-    pub fn invalid(message: impl Into<String>) -> Self {
+    pub fn invalid(message: impl Into<Words>) -> Self {
         Self::new(ErrorKind::Invalid, message)
     }
 
-    pub fn denied(message: impl Into<String>) -> Self {
+    pub fn denied(message: impl Into<Words>) -> Self {
         Self::new(ErrorKind::Denied, message)
     }
 
-    pub fn offline(message: impl Into<String>) -> Self {
+    pub fn offline(message: impl Into<Words>) -> Self {
         Self::new(ErrorKind::Offline, message)
     }
 
-    pub fn failed(message: impl Into<String>) -> Self {
+    pub fn failed(message: impl Into<Words>) -> Self {
         Self::new(ErrorKind::Failed, message)
     }
 
@@ -78,22 +85,12 @@ impl ToolError {
         }
     }
 
-    /// The message for a player. What a tool has added to the cause stays in English.
-    pub fn word(&self, language: Language) -> String {
-        match &self.cause {
-            Some(cause) => self.message.replacen(&cause.word(Language::English), &cause.word(language), 1),
-            None => self.message.clone(),
-        }
-    }
-
     /// Appends a sentence, such as what was done before the failure.
     #[must_use]
-    pub fn and(mut self, sentence: impl AsRef<str>) -> Self {
-        if !self.message.ends_with(['.', '!', '?']) {
-            self.message.push('.');
-        }
-        self.message.push(' ');
-        self.message.push_str(sentence.as_ref());
+    pub fn and(mut self, sentence: impl Into<Words>) -> Self {
+        let sentence = sentence.into();
+        self.message = Words::from(self.message).and(&sentence).to_string();
+        self.words = self.words.and(sentence);
         self
     }
 }

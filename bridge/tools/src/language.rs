@@ -12,6 +12,16 @@ pub enum Language {
 }
 
 impl Language {
+    pub const ALL: [Self; 2] = [Self::English, Self::Chinese];
+
+    /// The name of its folder in `locales`.
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::English => "en",
+            Self::Chinese => "zh",
+        }
+    }
+
     /// The language in which to answer a line.
     pub fn of(line: &str) -> Self {
         let has = |script: RangeInclusive<char>| line.chars().any(|character| script.contains(&character));

@@ -19,6 +19,7 @@ mod registry;
 mod schema;
 mod suggest;
 mod tool;
+mod words;
 mod world;
 
 pub use audience::{Audience, Reach};
@@ -40,4 +41,7 @@ pub use registry::Registry;
 pub use schema::{coerce, input_schema, output_schema, parse_input};
 pub use suggest::{did_you_mean, suggestions};
 pub use tool::{Effect, NoInput, Spec, Tool};
+pub use words::{Messages, Summary, Words};
 pub use world::{BlockInfo, BlockPos, Catalog, CatalogEntry, EntityInfo, ItemStack, Position, Snapshot, World};
+
+static MESSAGES: Messages = messages!("../../..": "calls");

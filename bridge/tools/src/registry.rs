@@ -13,7 +13,7 @@ use tracing::Instrument;
 
 use crate::{
     Approver, Audience, Body, Call, Caller, Effect, ErrorKind, Event, EventLog, Halt, Layer, Next, Refusal, Spec,
-    StopReason, Surface, Tool, ToolError, cap_output, coerce, did_you_mean, output, tool::Run,
+    StopReason, Summary, Surface, Tool, ToolError, cap_output, coerce, did_you_mean, output, tool::Run, words,
 };
 
 /// How much of a job's result its event quotes.
@@ -121,8 +121,9 @@ impl Registry {
             call.lease = Some(Arc::new(body.lease(&spec.name, call.caller(), &call.halt).await?));
             running.job = is_job.then(|| LoggedJob::start(self.events(), spec, call.caller()));
         }
-        let (record, halt) = (call.record.clone(), call.halt.clone());
-        let result = supervise(spec, run, call).await.map_err(|error| with_stop_reason(error, &halt));
+        let (record, halt, summary) = (call.record.clone(), call.halt.clone(), call.summary.clone());
+        let mut result = supervise(spec, run, call).await.map_err(|error| with_stop_reason(error, &halt));
+        *summary.lock() = result.as_mut().ok().and_then(Summary::take_from);
         if result.is_ok() && record.standing.load(Ordering::Relaxed) {
             (running.halt, running.job) = (None, None);
         } else if let Some(job) = running.job.take() {
@@ -170,10 +171,10 @@ async fn supervise(spec: &Spec, run: Run, call: Call) -> Result<Value, ToolError
     tokio::select! {
         biased;
         outcome = AssertUnwindSafe(async { run(call).await }).catch_unwind() => outcome.unwrap_or_else(|_| {
-            Err(ToolError::failed(format!("{name} hit a fault in echo-loop. Please report it, with the log.")))
+            Err(ToolError::failed(words!("tool-fault", tool = name.to_string())))
         }),
         reason = give_up => Err(match record.last_progress.lock().take() {
-            Some(progress) => reason.and(format!("Last progress: {progress}.")),
+            Some(progress) => reason.and(words!("last-progress", progress = progress)),
             None => reason,
         }),
     }

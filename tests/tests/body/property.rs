@@ -37,8 +37,8 @@ struct SlowOwner {
 
 #[async_trait]
 impl Approver for SlowOwner {
-    async fn approve(&self, _: &Caller, act: &str) -> Result<(), ToolError> {
-        self.questions.lock().unwrap().push(act.into());
+    async fn approve(&self, _: &Caller, act: &echo_tools::Words) -> Result<(), ToolError> {
+        self.questions.lock().unwrap().push(act.to_string());
         self.swapped.notified().await;
         Ok(())
     }

@@ -146,7 +146,7 @@ impl Turn {
         let plan: Plan = serde_json::from_value(plan).map_err(|error| ToolError::failed(error.to_string()))?;
         if self.settings.config.plan_mode && self.work.approved.as_ref() != Some(&plan.steps) {
             self.work.approved = None;
-            let act = format!("follow this plan: {}", plan.describe());
+            let act = format!("follow this plan: {}", plan.describe()).into();
             tokio::select! {
                 answer = self.core.approver.approve(&self.caller, &act) => answer?,
                 reason = self.halt.stopped() => return Err(reason),

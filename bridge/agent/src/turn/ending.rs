@@ -50,7 +50,7 @@ impl Ending {
 
     pub(super) fn line(&self, language: Language) -> String {
         match self {
-            Self::Stopped(reason) | Self::Displaced(reason) => one_line(&reason.word(language), 300),
+            Self::Stopped(reason) | Self::Displaced(reason) => one_line(&reason.words.in_language(language), 300),
             Self::Limit(limit) => limit.line(language),
             Self::Model(error) => error.to_string(),
             Self::NoModel => language

@@ -213,9 +213,7 @@ impl Turn {
         };
         let may_be_silent = self.is_danger || self.work.said.is_some();
         match (written, reply.stop) {
-            (_, Stop::Refused) => {
-                Written::Answer(self.language.pick("The model declined that request.", "模型拒绝了这个请求。").into())
-            }
+            (_, Stop::Refused) => Written::Answer(echo_tools::words!("model-declined").in_language(self.language)),
             (Written::Answer(answer), Stop::CutOff) if !answer.is_empty() && !answer.starts_with(['{', '[', '`']) => {
                 Written::Answer(format!("{answer}…"))
             }
@@ -260,7 +258,7 @@ impl Turn {
                 *self.core.script.lock() = None;
                 self.language.pick(format!("Kept as the skill {name}."), format!("已保存为技能 {name}。"))
             }
-            Err(error) => error.word(self.language),
+            Err(error) => error.words.in_language(self.language),
         })
     }
 

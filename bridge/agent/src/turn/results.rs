@@ -37,7 +37,10 @@ impl Turn {
                     self.core.inbox.lock().end_run(&self.speaker);
                 }
             }
-            Err(error) if slot.is_work() && matches!(error.kind, ErrorKind::Failed | ErrorKind::TimedOut) => {
+            Err(error)
+                if slot.is_work()
+                    && matches!(error.kind, ErrorKind::Failed | ErrorKind::TimedOut | ErrorKind::Died) =>
+            {
                 self.reflection.failure = Some(one_line(&format!("{name}: {error}"), 300));
                 self.reflection.has_acted = true;
             }

@@ -87,9 +87,9 @@ impl State for Surroundings {
 
 #[async_trait]
 impl Approver for Surroundings {
-    async fn approve(&self, _: &Caller, act: &str) -> Result<(), ToolError> {
-        self.approvals.lock().push(act.into());
-        if act.contains("burn") { Err(ToolError::denied("Sam said no.")) } else { Ok(()) }
+    async fn approve(&self, _: &Caller, act: &echo_tools::Words) -> Result<(), ToolError> {
+        self.approvals.lock().push(act.to_string());
+        if act.to_string().contains("burn") { Err(ToolError::denied("Sam said no.")) } else { Ok(()) }
     }
 }
 

@@ -25,7 +25,7 @@ use std::{
 pub(crate) use avatar::{Avatar, Commons, Danger, Foe, Notes, Whereabouts};
 pub(crate) use controls::{Controls, Keys};
 pub(crate) use dig::unloaded;
-use echo_tools::{Call, Channel, Event, Place, ToolError};
+use echo_tools::{Call, Channel, ErrorKind, Event, Place, ToolError, Words, words};
 use parking_lot::{MutexGuard, RwLockReadGuard};
 pub(crate) use permission::Recipient;
 
@@ -131,7 +131,7 @@ impl Body {
         self.check_call()?;
         let world = self.0.avatar.online()?;
         if world.is_dead() {
-            return Err(ToolError::failed("I died. My things lie at the saved place \"last death\"."));
+            return Err(ToolError::new(ErrorKind::Died, words!("died")));
         }
         if world.life != self.0.life.get() || !world.is_alive() {
             return Err(ToolError::failed("I was moved to another world. Look around, and start again."));
@@ -278,7 +278,7 @@ impl Body {
         self.0.avatar.report(event);
     }
 
-    pub(crate) fn progress(&self, message: impl Into<String>, done: u32, total: u32) {
+    pub(crate) fn progress(&self, message: impl Into<Words>, done: u32, total: u32) {
         if let Some(call) = self.call() {
             call.progress(message, done, Some(total));
         }

@@ -65,8 +65,7 @@ impl Job {
         })
     }
 
-    pub(crate) fn explain(&self, body: &Body, mut error: ToolError) -> ToolError {
-        error.message += &self.protection_note(body);
-        error
+    pub(crate) fn explain(&self, body: &Body, error: ToolError) -> ToolError {
+        error.and(self.protection_note(body))
     }
 }

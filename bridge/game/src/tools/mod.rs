@@ -13,7 +13,7 @@ pub(crate) mod self_test;
 use std::time::Duration;
 
 use azalea::BlockPos;
-use echo_tools::{Call, Position, Spec, Tool, ToolError, did_you_mean};
+use echo_tools::{Call, Position, Spec, Summary, Tool, ToolError, did_you_mean};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
@@ -74,10 +74,10 @@ const fn minutes(count: u64) -> Duration {
 
 #[derive(Serialize, JsonSchema)]
 struct Done {
-    summary: String,
+    summary: Summary,
 }
 
-fn done(summary: impl Into<String>) -> Outcome<Done> {
+fn done(summary: impl Into<Summary>) -> Outcome<Done> {
     Ok(Done { summary: summary.into() })
 }
 

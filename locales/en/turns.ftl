@@ -1,0 +1,2 @@
+# How a turn of the model ended.
+model-declined = The model declined that request.

@@ -1,0 +1,2 @@
+# Walking, digging, carrying and making.
+died = 我死了。

@@ -1,0 +1,1 @@
+# Chests, farms, animals, stations, fights and travel.

@@ -41,7 +41,7 @@ impl Scope {
 
     /// `remember`, `recall`, `forget`, `save_place`, `protect` and `list_memories`.
     pub fn tools(&self, world: Arc<dyn World>) -> Vec<Tool> {
-        tools::all(self.clone(), world)
+        echo_tools::Group::MEMORY.of(tools::all(self.clone(), world))
     }
 
     pub(crate) fn shared(&self) -> &Arc<Shared> {

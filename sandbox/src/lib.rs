@@ -52,6 +52,6 @@ impl Sandbox {
     /// The script and skill tools of one bot. Add them to `registry`, whose tools the scripts call.
     pub fn tools(&self, registry: &Registry, world: Arc<dyn World>, skills: Arc<dyn Skills>) -> Vec<Tool> {
         let runner = run::Runner { sandbox: self.clone(), registry: registry.clone(), world };
-        tools::all(runner, skills::Library::new(skills))
+        echo_tools::Group::SCRIPTS.of(tools::all(runner, skills::Library::new(skills)))
     }
 }

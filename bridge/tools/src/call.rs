@@ -46,6 +46,11 @@ pub struct Call {
     cpu: Option<CpuMeter>,
     on_progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
     pub(crate) approver: Option<Arc<dyn Approver>>,
+    /// The client that made the call, if it can put a question to its user.
+    asker: Option<Arc<dyn Approver>>,
+    pub(crate) is_traced: bool,
+    /// The number of the traced call that this one is nested in.
+    pub(crate) traced_in: Option<u64>,
     pub(crate) lease: Option<Arc<Lease>>,
     pub(crate) record: Arc<Record>,
     pub(crate) summary: Arc<Mutex<Option<Words>>>,
@@ -72,6 +77,9 @@ impl Call {
             cpu: None,
             on_progress: None,
             approver: None,
+            asker: None,
+            is_traced: true,
+            traced_in: None,
             lease: None,
             record: Arc::default(),
             summary: Arc::default(),
@@ -110,6 +118,32 @@ impl Call {
     pub fn with_cpu_meter(mut self, meter: &CpuMeter) -> Self {
         self.cpu = Some(meter.clone());
         self
+    }
+
+    /// Lets the user of an MCP client answer this call's questions, beside the owners in the game.
+    #[must_use]
+    pub fn with_asker(mut self, asker: Arc<dyn Approver>) -> Self {
+        self.asker = Some(asker);
+        self
+    }
+
+    /// Keeps the call out of the trace. For a reading that is repeated only to keep a view fresh.
+    #[must_use]
+    pub fn untraced(mut self) -> Self {
+        self.is_traced = false;
+        self
+    }
+
+    /// Makes this call a part of `outer` for questions and for the trace, though it shares no lease with it.
+    #[must_use]
+    pub fn part_of(mut self, outer: &Self) -> Self {
+        self.asker.clone_from(&outer.asker);
+        self.traced_in = outer.traced_in;
+        self
+    }
+
+    pub fn traced_in(&self) -> Option<u64> {
+        self.traced_in
     }
 
     /// The same call with the rights of `role` at most, for running what someone of that role wrote.
@@ -201,8 +235,8 @@ impl Call {
         if self.caller.role == Role::Owner && matches!(self.chosen_by, Surface::Mcp | Surface::Order) {
             return Ok(());
         }
-        // Only a friend's skill gives a client fewer rights, and a client would time out waiting for an answer.
-        if self.chosen_by == Surface::Mcp {
+        // Only a friend's skill gives a client fewer rights, and a client that cannot ask its user would wait in vain.
+        if self.chosen_by == Surface::Mcp && self.asker.is_none() {
             return Err(ToolError::denied(format!(
                 "This skill has a friend's rights, so it may not {act}. Read it with show_skill, and save it again to \
                  give it an owner's."
@@ -211,8 +245,20 @@ impl Call {
         let Some(approver) = &self.approver else {
             return Err(ToolError::denied(words!("only-an-owner-allows", act = act)));
         };
+        self.ask(&**approver, &act).await
+    }
+
+    /// Asks the owners, and the user of the client that made the call. The first answer counts.
+    pub async fn ask(&self, owners: &dyn Approver, act: &Words) -> Result<(), ToolError> {
+        let from_client = async {
+            match &self.asker {
+                Some(asker) => asker.approve(&self.caller, act).await,
+                None => std::future::pending().await,
+            }
+        };
         tokio::select! {
-            answer = approver.approve(&self.caller, &act) => answer,
+            answer = owners.approve(&self.caller, act) => answer,
+            answer = from_client => answer,
             reason = self.halt.stopped() => Err(reason),
         }
     }

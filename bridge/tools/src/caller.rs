@@ -93,6 +93,9 @@ pub struct Caller {
     pub channel: Channel,
     #[serde(default)]
     pub identity: Identity,
+    /// The name that an MCP client gives itself. It is a label, and brings no rights.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub client: Option<String>,
     /// Their role with each bot of the team, by its name in lower case.
     #[serde(skip)]
     pub roles: BTreeMap<String, Role>,
@@ -101,7 +104,7 @@ pub struct Caller {
 impl Caller {
     fn new(role: Role, origin: Origin, channel: Channel) -> Self {
         let identity = Identity::Proved;
-        Self { player: None, role, origin, read_only: false, channel, identity, roles: BTreeMap::new() }
+        Self { player: None, role, origin, read_only: false, channel, identity, client: None, roles: BTreeMap::new() }
     }
 
     /// A player with a proved name, in public chat.

@@ -1,6 +1,13 @@
 //! What happened to one bot, as a bounded log that any number of readers follow by cursor.
 
-use std::{collections::VecDeque, sync::Arc, time::Duration};
+use std::{
+    collections::VecDeque,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+    time::Duration,
+};
 
 use chrono::{DateTime, Utc};
 use schemars::JsonSchema;
@@ -10,6 +17,11 @@ use tokio::sync::watch;
 use crate::{Audience, Caller, Eraser, Position, Reach};
 
 const CAPACITY: usize = 1024;
+/// More than the events that are kept, so that a reader of several logs can be told how many it has missed.
+const KEPT_MOMENTS: usize = 8 * CAPACITY;
+
+/// Counts the events of every log in the process, which puts those of several bots in one order.
+static MOMENTS: AtomicU64 = AtomicU64::new(0);
 
 /// Why we believe that a chat line came from its sender.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -97,6 +109,15 @@ pub enum Event {
 pub struct LoggedEvent {
     pub id: u64,
     pub time: DateTime<Utc>,
+    /// The world's age in ticks, of which a second has 20. 0 until the bot has joined.
+    #[serde(default)]
+    pub tick: u64,
+    /// The MCP client that caused it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub client: Option<String>,
+    /// Its place among the events of all bots.
+    #[serde(skip)]
+    pub moment: u64,
     #[serde(flatten)]
     pub event: Event,
     #[serde(skip)]
@@ -116,6 +137,7 @@ pub struct EventPage {
 #[derive(Clone, Debug, Default)]
 pub struct EventLog {
     entries: Arc<watch::Sender<Entries>>,
+    tick: Arc<AtomicU64>,
     viewer: Option<Arc<Caller>>,
 }
 
@@ -124,6 +146,8 @@ struct Entries {
     /// An erased event leaves a gap, so that no reader takes it for one that it missed.
     slots: VecDeque<Option<LoggedEvent>>,
     last_id: u64,
+    /// The moments of the latest events, oldest first.
+    moments: VecDeque<u64>,
 }
 
 impl Entries {
@@ -152,7 +176,7 @@ impl EventLog {
     /// The same log, with only the events that `viewer` may read.
     #[must_use]
     pub fn seen_by(&self, viewer: &Caller) -> Self {
-        Self { entries: self.entries.clone(), viewer: Some(Arc::new(viewer.clone())) }
+        Self { viewer: Some(Arc::new(viewer.clone())), ..self.clone() }
     }
 
     pub fn push(&self, event: Event) {
@@ -162,13 +186,49 @@ impl EventLog {
 
     /// Logs what a caller's request caused.
     pub fn push_for(&self, audience: Audience, event: Event) {
+        self.add(audience, None, event);
+    }
+
+    /// Like [`EventLog::push_for`], and names the caller's client.
+    pub fn push_by(&self, caller: &Caller, event: Event) {
+        self.add(caller.audience(), caller.client.clone(), event);
+    }
+
+    fn add(&self, audience: Audience, client: Option<String>, event: Event) {
         self.entries.send_modify(|entries| {
             entries.last_id += 1;
             if entries.slots.len() == CAPACITY {
                 entries.slots.pop_front();
             }
-            entries.slots.push_back(Some(LoggedEvent { id: entries.last_id, time: Utc::now(), event, audience }));
+            if entries.moments.len() == KEPT_MOMENTS {
+                entries.moments.pop_front();
+            }
+            let moment = MOMENTS.fetch_add(1, Ordering::SeqCst) + 1;
+            entries.moments.push_back(moment);
+            let (id, time, tick) = (entries.last_id, Utc::now(), self.tick());
+            entries.slots.push_back(Some(LoggedEvent { id, time, tick, client, moment, event, audience }));
         });
+    }
+
+    /// The world's age in ticks, as the game last told it.
+    pub fn tick(&self) -> u64 {
+        self.tick.load(Ordering::Relaxed)
+    }
+
+    pub fn set_tick(&self, tick: u64) {
+        self.tick.store(tick, Ordering::Relaxed);
+    }
+
+    /// The moment of the newest event of any log.
+    pub fn latest_moment() -> u64 {
+        MOMENTS.load(Ordering::SeqCst)
+    }
+
+    /// This log's cursor as it was at that moment.
+    pub fn cursor_at(&self, moment: u64) -> u64 {
+        let entries = self.entries.borrow();
+        let later = entries.moments.len() - entries.moments.partition_point(|known| *known <= moment);
+        entries.last_id - later as u64
     }
 
     pub fn erase(&self, eraser: &Eraser) {

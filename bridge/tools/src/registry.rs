@@ -12,8 +12,8 @@ use serde_json::Value;
 use tracing::Instrument;
 
 use crate::{
-    Approver, Audience, Body, Call, Caller, Effect, ErrorKind, Event, EventLog, Halt, Layer, Next, Refusal, Spec,
-    StopReason, Summary, Surface, Tool, ToolError, cap_output, coerce, did_you_mean, output, tool::Run, words,
+    Approver, Body, Call, Caller, Effect, ErrorKind, Event, EventLog, Halt, Layer, Next, Refusal, Spec, StopReason,
+    Summary, Surface, Tool, ToolError, Tracer, cap_output, coerce, did_you_mean, output, tool::Run, words,
 };
 
 /// How much of a job's result its event quotes.
@@ -31,6 +31,7 @@ struct Shared {
     tools: RwLock<Vec<Arc<Tool>>>,
     approver: RwLock<Option<Arc<dyn Approver>>>,
     layers: RwLock<Vec<Arc<dyn Layer>>>,
+    tracer: RwLock<Option<Arc<dyn Tracer>>>,
     body: Body,
     events: EventLog,
 }
@@ -49,8 +50,17 @@ impl Registry {
         }
     }
 
+    /// Takes away the tools that `is_gone` picks. Calls that are running go on.
+    pub fn remove(&self, is_gone: impl Fn(&Spec) -> bool) {
+        self.0.tools.write().retain(|tool| !is_gone(&tool.spec));
+    }
+
     pub fn set_approver(&self, approver: Arc<dyn Approver>) {
         *self.0.approver.write() = Some(approver);
+    }
+
+    pub fn set_tracer(&self, tracer: Arc<dyn Tracer>) {
+        *self.0.tracer.write() = Some(tracer);
     }
 
     /// Wraps every later call. The first layer added is the outermost.
@@ -76,7 +86,18 @@ impl Registry {
 
     /// Authorises, passes the layers, validates, takes the lease, applies the deadline, caps the output and logs.
     /// Dropping the future cancels the tool.
-    pub async fn call(&self, name: &str, arguments: Value, call: Call) -> Result<Value, ToolError> {
+    pub async fn call(&self, name: &str, arguments: Value, mut call: Call) -> Result<Value, ToolError> {
+        let tracer = self.0.tracer.read().clone().filter(|_| call.is_traced);
+        let Some(mut traced) = tracer.and_then(|tracer| tracer.begin(name, &arguments, &call)) else {
+            return self.call_untraced(name, arguments, call).await;
+        };
+        call.traced_in = Some(traced.number());
+        let result = self.call_untraced(name, arguments, call).await;
+        traced.end(&result);
+        result
+    }
+
+    async fn call_untraced(&self, name: &str, arguments: Value, call: Call) -> Result<Value, ToolError> {
         let tool = self.find(name, call.surface)?;
         // Arguments and results hold players' words, so the log gets neither.
         let span = tracing::info_span!("tool", name = %tool.spec.name, role = %call.caller().role);
@@ -201,14 +222,14 @@ struct LoggedJob {
     log: EventLog,
     tool: String,
     by: String,
-    audience: Audience,
+    caller: Caller,
 }
 
 impl LoggedJob {
     fn start(log: &EventLog, spec: &Spec, caller: &Caller) -> Self {
         let (tool, by) = (spec.name.to_string(), caller.name().to_owned());
-        log.push_for(caller.audience(), Event::JobStarted { tool: tool.clone(), by: by.clone() });
-        Self { log: log.clone(), tool, by, audience: caller.audience() }
+        log.push_by(caller, Event::JobStarted { tool: tool.clone(), by: by.clone() });
+        Self { log: log.clone(), tool, by, caller: caller.clone() }
     }
 
     fn end(self, result: &Result<Value, ToolError>) {
@@ -219,6 +240,6 @@ impl LoggedJob {
             },
             Err(error) => error.to_string(),
         };
-        self.log.push_for(self.audience, Event::JobEnded { tool: self.tool, by: self.by, ok: result.is_ok(), outcome });
+        self.log.push_by(&self.caller, Event::JobEnded { tool: self.tool, by: self.by, ok: result.is_ok(), outcome });
     }
 }

@@ -20,7 +20,10 @@ pub fn output_schema<T: JsonSchema>() -> Schema {
 fn generate<T: JsonSchema>(mut settings: SchemaSettings, keep_null: bool) -> Schema {
     settings.inline_subschemas = true;
     settings.meta_schema = None;
-    let mut root = settings.into_generator().into_root_schema_for::<T>().to_value();
+    tidy(settings.into_generator().into_root_schema_for::<T>().to_value(), keep_null)
+}
+
+pub(crate) fn tidy(mut root: Value, keep_null: bool) -> Schema {
     simplify(&mut root, keep_null);
     let Value::Object(mut schema) = root else { return Schema::new() };
     schema.shift_remove("description");
@@ -34,7 +37,7 @@ fn simplify(node: &mut Value, keep_null: bool) {
         *node = json!({});
     }
     let Value::Object(schema) = node else { return };
-    for keyword in ["title", "format"] {
+    for keyword in ["title", "format", "$schema"] {
         schema.shift_remove(keyword);
     }
     if schema.get("default").is_some_and(Value::is_null) {

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
-use crate::{Call, Role, Surface, ToolError, schema};
+use crate::{Call, Group, Role, Surface, ToolError, schema};
 
 /// What a tool touches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +30,9 @@ pub struct Spec {
     pub name: Cow<'static, str>,
     /// The model's manual: when to use it, what comes back, what to do on failure.
     pub description: Cow<'static, str>,
+    /// More of the manual, for the bot's own model alone.
+    pub model_note: Option<String>,
+    pub group: Group,
     pub effect: Effect,
     /// The least role that may call it.
     pub role: Role,
@@ -47,6 +50,8 @@ pub struct Spec {
     pub team_wide: bool,
     /// Its result is the one sentence in `text`.
     pub answers_in_text: bool,
+    /// It belongs to another MCP server.
+    pub is_foreign: bool,
     surfaces: &'static [Surface],
 }
 
@@ -56,6 +61,8 @@ impl Spec {
         Self {
             name: name.into(),
             description: description.into(),
+            model_note: None,
+            group: Group::OTHER,
             effect: Effect::Read,
             role: Role::Guest,
             destructive: false,
@@ -66,6 +73,7 @@ impl Spec {
             always_admitted: false,
             team_wide: false,
             answers_in_text: false,
+            is_foreign: false,
             surfaces: &[Surface::Model, Surface::Mcp, Surface::Script],
         }
     }
@@ -78,6 +86,11 @@ impl Spec {
     /// A tool for friends that holds the body, for two minutes at most.
     pub fn acting(name: impl Into<Cow<'static, str>>, description: impl Into<Cow<'static, str>>) -> Self {
         Self { effect: Effect::Body, deadline: Duration::from_secs(120), ..Self::writing(name, description) }
+    }
+
+    #[must_use]
+    pub fn group(self, group: Group) -> Self {
+        Self { group, ..self }
     }
 
     #[must_use]
@@ -163,6 +176,35 @@ impl Tool {
             Ok(Box::new(move |call| handler(state, call, input).map(|output| to_json(output?)).boxed()))
         };
         Self { spec, input_schema, output_schema: schema::output_schema::<O>(), prepare: Box::new(prepare) }
+    }
+
+    /// A tool whose schema is known only at run time, such as another server's. That server checks the arguments.
+    pub fn untyped<F>(
+        spec: Spec,
+        input_schema: Map<String, Value>,
+        handler: impl Fn(Call, Map<String, Value>) -> F + Send + Sync + 'static,
+    ) -> Self
+    where
+        F: Future<Output = Result<Value, ToolError>> + Send + 'static,
+    {
+        let handler = Arc::new(handler);
+        let prepare = move |arguments: Value| -> Result<Run, ToolError> {
+            let input: Option<Map<String, Value>> = serde_json::from_value(arguments)
+                .map_err(|_| ToolError::invalid("The arguments must be a JSON object."))?;
+            let handler = handler.clone();
+            Ok(Box::new(move |call| handler(call, input.unwrap_or_default()).boxed()))
+        };
+        Self {
+            spec,
+            input_schema: schema::tidy(input_schema.into(), false),
+            output_schema: schema::output_schema::<Map<String, Value>>(),
+            prepare: Box::new(prepare),
+        }
+    }
+
+    /// Whether the tool would take these arguments. Nothing runs.
+    pub fn check(&self, arguments: Value) -> Result<(), ToolError> {
+        self.prepare(arguments).map(drop)
     }
 
     pub(crate) fn prepare(&self, arguments: Value) -> Result<Run, ToolError> {

@@ -77,6 +77,7 @@ pub(super) fn sense(bot: &Bot, world: &World, entity: Entity) {
 pub(super) fn tick(bot: &Bot, world: &mut World, entity: Entity) {
     let avatar = &bot.0.avatar;
     let effects = avatar.session.write().tick();
+    avatar.registry.events().set_tick(avatar.session.read().game_time());
     effects::apply(bot, effects);
     let mut packets = std::mem::take(&mut avatar.controls.lock().packets);
     packets.extend(wire::acknowledge_chat(&mut avatar.session.write().unacknowledged_chat));

@@ -37,6 +37,7 @@ fn planning(
     job: Option<&Job>,
     wish: (&[Name], u32),
     unavailable: BTreeSet<String>,
+    supposed_stock: Option<Stock>,
 ) -> Outcome<impl FnOnce() -> Outcome<Vec<Step>> + use<>> {
     let (items, count) = (wish.0.to_vec(), wish.1);
     let world = avatar.online()?;
@@ -50,6 +51,7 @@ fn planning(
     // Armour that was asked for counts when a reflex has put it on.
     let worn = world.inventory.worn().filter(|(_, stack)| items.contains(&stack.name));
     let stock = Stack::total(world.inventory.pockets().chain(worn).map(|(_, stack)| stack).filter(is_usable));
+    let stock = supposed_stock.unwrap_or(stock);
     let mut around = Surroundings { unavailable, dimension: world.dimension.clone(), ..Surroundings::default() };
     let mut prospector = Prospector::new(avatar, policy, unusable.clone());
     Ok(move || {
@@ -76,11 +78,21 @@ fn planning(
 
 /// What `obtain` would do now.
 pub(crate) async fn preview(avatar: &Avatar, call: &Call, items: &[Name], count: u32) -> Outcome<Vec<Step>> {
+    preview_with(avatar, call, (items, count), None).await
+}
+
+/// What `obtain` would do here, if the bot carried `stock`.
+pub(crate) async fn preview_with(
+    avatar: &Avatar,
+    call: &Call,
+    (items, count): (&[Name], u32),
+    stock: Option<Stock>,
+) -> Outcome<Vec<Step>> {
     if avatar.online().is_err() {
         return plan::plan(items, count, &Stock::new(), &Surroundings::default());
     }
     let policy = avatar.policy(avatar.sanctuaries().await?);
-    let work = planning(avatar, policy, None, (items, count), BTreeSet::new())?;
+    let work = planning(avatar, policy, None, (items, count), BTreeSet::new(), stock)?;
     call.compute(work).await?
 }
 
@@ -108,7 +120,7 @@ async fn work_towards(body: &Body, job: &mut Job, items: &[Name], count: u32, do
     let mut unavailable = BTreeSet::new();
     let mut last_error: Option<ToolError> = None;
     for _ in 0..MOST_STEPS {
-        let work = planning(body.avatar(), body.policy().await?, Some(job), (items, count), unavailable.clone())?;
+        let work = planning(body.avatar(), body.policy().await?, Some(job), (items, count), unavailable.clone(), None)?;
         let steps = match (body.think(work).await?, last_error.take()) {
             (Err(error), Some(cause)) => return Err(cause.and(error.message)),
             (planned, _) => planned?,

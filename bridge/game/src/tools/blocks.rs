@@ -6,7 +6,7 @@ use azalea::{
     BlockPos,
     registry::{builtin::BlockKind, tags::blocks as tags},
 };
-use echo_tools::{NoInput, Spec, Tool, ToolError};
+use echo_tools::{Group, NoInput, Spec, Tool, ToolError};
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -34,7 +34,7 @@ pub(super) fn tools(bot: &Bot) -> Vec<Tool> {
         acting(Spec::acting("dig_block", digging).destructive(), bot, dig_block),
         acting(Spec::acting("place_block", placing), bot, place_block),
         acting(Spec::acting("build", building).deadline(minutes(45)).destructive(), bot, build),
-        acting(Spec::acting("farm", farming).deadline(minutes(15)), bot, farm),
+        acting(Spec::acting("farm", farming).group(Group::FARM).deadline(minutes(15)), bot, farm),
         acting(Spec::acting("use_block", "Right-clicks a block, such as a door, lever or button."), bot, use_block),
     ]
 }

@@ -1,7 +1,7 @@
 //! Holding, eating, handing over and storing.
 
 use azalea::entity::{LookDirection, view_vector};
-use echo_tools::{Spec, Tool, ToolError};
+use echo_tools::{Group, Spec, Tool, ToolError};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -20,7 +20,12 @@ pub(super) fn tools(bot: &Bot) -> Vec<Tool> {
         acting(Spec::acting("equip", "Holds an item, or wears it if it is armour."), bot, equip),
         acting(Spec::acting("unequip", "Takes off worn armour or an off-hand item. No item means all."), bot, unequip),
         acting(Spec::acting("eat", "Eats the item, or the best food carried."), bot, eat),
-        acting(Spec::acting("give", "Walks to a player and hands over carried items. No count means all."), bot, give),
+        acting(
+            Spec::acting("give", "Walks to a player and hands over carried items. No count means all.")
+                .group(Group::CORE),
+            bot,
+            give,
+        ),
         acting(Spec::acting("drop", "Throws items on the ground. No count means all.").destructive(), bot, discard),
         acting(Spec::acting("chest", storing), bot, chest),
     ]

@@ -1,6 +1,6 @@
 //! Gathering and making.
 
-use echo_tools::{Spec, Tool, ToolError};
+use echo_tools::{Group, Spec, Tool, ToolError};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -30,7 +30,7 @@ pub(super) fn tools(bot: &Bot) -> Vec<Tool> {
         acting(Spec::acting("collect", collecting).deadline(minutes(20)), bot, collect),
         acting(Spec::acting("craft", crafting), bot, craft),
         acting(Spec::acting("smelt", smelting).deadline(minutes(30)), bot, smelt),
-        acting(Spec::acting("obtain", obtaining).deadline(minutes(45)), bot, obtain),
+        acting(Spec::acting("obtain", obtaining).group(Group::CORE).deadline(minutes(45)), bot, obtain),
     ]
 }
 
@@ -56,7 +56,7 @@ struct Harvest {
 }
 
 /// `cobblestone` and `stone` both mean digging stone for cobblestone.
-fn gather_target(typed: &str) -> Outcome<GatherTarget> {
+pub(super) fn gather_target(typed: &str) -> Outcome<GatherTarget> {
     let is_wild = |name: &&str| data::block(name).is_some_and(|block| block.natural || block.crop);
     let mut items = data::resolve_item(typed).unwrap_or_default();
     items.retain(|item| !data::blocks_dropping(item).is_empty());

@@ -1,6 +1,7 @@
 //! The game's tools: their arguments, their manuals and their reports.
 
 mod blocks;
+mod dry_run;
 mod items;
 mod making;
 mod map;
@@ -13,7 +14,7 @@ pub(crate) mod self_test;
 use std::time::Duration;
 
 use azalea::BlockPos;
-use echo_tools::{Call, Position, Spec, Summary, Tool, ToolError, did_you_mean};
+use echo_tools::{Call, Group, Position, Spec, Summary, Tool, ToolError, did_you_mean};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
@@ -28,17 +29,18 @@ const MOST_ITEMS: u32 = 2304;
 
 pub(crate) fn all(bot: &Bot) -> Vec<Tool> {
     [
-        see::tools,
-        moving::tools,
-        blocks::tools,
-        making::tools,
-        items::tools,
-        map::tools,
-        recipe_book::tools,
-        script::tools,
+        Group::LOOK.of(see::tools(bot)),
+        Group::MOVE.of(moving::tools(bot)),
+        Group::BUILD.of(blocks::tools(bot)),
+        Group::GATHER.of(making::tools(bot)),
+        Group::ITEMS.of(items::tools(bot)),
+        Group::LOOK.of(map::tools(bot)),
+        dry_run::tools(bot),
+        recipe_book::tools(bot),
+        script::tools(bot),
     ]
-    .iter()
-    .flat_map(|tools| tools(bot))
+    .into_iter()
+    .flatten()
     .collect()
 }
 

@@ -1,6 +1,6 @@
 //! Going places, and staying alive.
 
-use echo_tools::{Call, ErrorKind, Event, NoInput, Position, Spec, Tool, ToolError, did_you_mean};
+use echo_tools::{Call, ErrorKind, Event, Group, NoInput, Position, Spec, Tool, ToolError, did_you_mean};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -36,11 +36,11 @@ pub(super) fn tools(bot: &Bot) -> Vec<Tool> {
         "Fights the nearest mob of a kind (zombie, cow; monster for any) to the death, and picks up its drops.";
     vec![
         acting(Spec::acting("move_to", walking).deadline(minutes(10)), bot, move_to),
-        acting(Spec::acting("go_to", going).deadline(minutes(10)), bot, go_to),
+        acting(Spec::acting("go_to", going).group(Group::CORE).deadline(minutes(10)), bot, go_to),
         Tool::new(Spec::acting("follow", following), (bot.clone(), false), escort),
         Tool::new(Spec::writing("stop", "Stops whatever the body is doing."), bot.clone(), stop),
-        acting(Spec::acting("attack", attacking).destructive(), bot, attack),
-        Tool::new(Spec::acting("guard", guarding), (bot.clone(), true), escort),
+        acting(Spec::acting("attack", attacking).group(Group::FIGHT).destructive(), bot, attack),
+        Tool::new(Spec::acting("guard", guarding).group(Group::FIGHT), (bot.clone(), true), escort),
         acting(Spec::acting("sleep", "Sleeps in the nearest bed, at night."), bot, sleep),
     ]
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use azalea::registry::{builtin::BlockKind, tags::blocks as tags};
-use echo_tools::{BlockPos, Call, NoInput, Position, Role, Spec, Tool};
+use echo_tools::{BlockPos, Call, Group, NoInput, Position, Role, Spec, Tool};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +29,7 @@ pub(super) fn tools(bot: &Bot) -> Vec<Tool> {
         "Says a message in chat now, or whispers it to one player. An allowed /command returns the server's answer.",
     )
     .role(Role::Guest)
+    .group(Group::TALK)
     .speaks();
     vec![
         Tool::new(
@@ -38,7 +39,8 @@ pub(super) fn tools(bot: &Bot) -> Vec<Tool> {
         ),
         reading(Spec::reading("inventory", "What you carry and wear."), bot, inventory),
         reading(
-            Spec::reading("look_around", "Time, biome, players, threats, animals, drops and notable blocks nearby."),
+            Spec::reading("look_around", "Time, biome, players, threats, animals, drops and notable blocks nearby.")
+                .group(Group::CORE),
             bot,
             look_around,
         ),
@@ -144,6 +146,8 @@ struct View {
     position: Position,
     /// `morning`, `afternoon`, `dusk` or `night`.
     time: String,
+    /// Ticks since dawn, of the 24,000 in a day.
+    time_of_day: u32,
     raining: bool,
     biome: Option<String>,
     standing_on: String,
@@ -200,7 +204,8 @@ fn look_around(bot: &Bot, _: NoInput) -> Outcome<View> {
         kinds.truncate(8);
         kinds
     };
-    let time = match session.time_of_day() {
+    let time_of_day = session.time_of_day();
+    let time = match time_of_day {
         _ if session.is_night() => "night",
         6_000..11_500 => "afternoon",
         11_500..13_000 => "dusk",
@@ -223,6 +228,7 @@ fn look_around(bot: &Bot, _: NoInput) -> Outcome<View> {
     Ok(View {
         position: position(me.position),
         time: time.into(),
+        time_of_day,
         raining,
         biome: terrain.biome(me.cell()),
         standing_on: terrain.name(me.cell().down(1)).into(),

@@ -109,6 +109,8 @@ struct Clock {
     day_time: f64,
     rate: f64,
     game_time: u64,
+    /// The session's own count of ticks at that moment.
+    told_at: u64,
 }
 
 impl Session {
@@ -126,6 +128,11 @@ impl Session {
 
     pub(crate) fn time_of_day(&self) -> u32 {
         (self.clock.day_time as u64 % TICKS_IN_A_DAY) as u32
+    }
+
+    /// The world's age in ticks. The server states it once a second.
+    pub(crate) fn game_time(&self) -> u64 {
+        self.clock.game_time.saturating_add(self.ticks.saturating_sub(self.clock.told_at))
     }
 
     /// Whether a bed would work.

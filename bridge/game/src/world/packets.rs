@@ -81,6 +81,7 @@ impl Session {
         let clock = &mut self.clock;
         clock.day_time += time.game_time.saturating_sub(clock.game_time) as f64 * clock.rate;
         clock.game_time = time.game_time;
+        clock.told_at = self.ticks;
         for (id, state) in &time.clock_updates {
             let name = self.terrain.registry_name(Identifier::new("world_clock"), id.protocol_id());
             if name.is_none_or(|name| name == "overworld") {

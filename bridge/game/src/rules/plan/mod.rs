@@ -6,6 +6,7 @@
 mod draft;
 mod estimate;
 mod explain;
+mod forecast;
 mod graph;
 mod search;
 mod step;

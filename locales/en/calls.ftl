@@ -23,3 +23,7 @@ tool-fault = I hit a fault in echo-loop. Please report it, with the log.
 amount = { $count } { NAME($item) }
 between-things = ,{" "}
 between-clauses = ;{" "}
+
+# Jobs
+too-many-jobs = I have { $most } jobs already. Wait for one to end, or cancel one.
+restarted = I restarted.

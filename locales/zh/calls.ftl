@@ -16,3 +16,7 @@ tool-fault = echo-loop 出了故障。请附上日志报告。
 amount = { $count } 个{ NAME($item) }
 between-things = 、
 between-clauses = ；
+
+# Jobs
+too-many-jobs = 我已经有 { $most } 个任务了。请等一个结束，或取消一个。
+restarted = 我重启了。

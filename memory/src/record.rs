@@ -261,6 +261,14 @@ impl Record {
         self.table == Table::Episodes && self.kind.is_none()
     }
 
+    /// The bot's own note that a tool has ended. It is history, and tells a later turn nothing.
+    pub(crate) fn is_receipt(&self) -> bool {
+        let after_name = self.text.split_once(' ').map_or("", |(_, rest)| rest);
+        let after_verb = after_name.strip_prefix("finished ").or(after_name.strip_prefix("did not finish "));
+        let names_asker = after_verb.and_then(|rest| rest.split_once(' ')).is_some_and(|(_, rest)| rest.starts_with("for "));
+        self.is_turn() && self.role.is_none() && names_asker
+    }
+
     /// What the player said, if this is a chat line.
     pub(crate) fn chat_words(&self) -> Option<&str> {
         self.text.strip_prefix(self.player.as_deref().filter(|_| self.is_turn())?)?.strip_prefix(": ")

@@ -70,7 +70,7 @@ impl Scope {
     }
 
     /// Every read for a caller goes through this.
-    pub(crate) fn visible_to(&self, viewer: &Caller, filter: Filter) -> impl Fn(&Record) -> bool + Send + use<> {
+    pub(crate) fn visible_to(&self, viewer: &Caller, filter: Filter) -> impl Fn(&Record) -> bool + Send + Sync + use<> {
         let filter = Filter { world: Some(self.world.clone()), ..filter };
         let viewer = viewer.clone();
         let scope = self.clone();
@@ -112,15 +112,20 @@ impl Memory for Scope {
         if query.trim().is_empty() {
             return Ok(Vec::new());
         }
-        let recalled = |Record { id, table, text, player, time, .. }| Recalled {
-            id,
-            table: table.to_string(),
-            text,
-            player,
-            time,
-        };
-        let found = self.search(viewer, query, Filter::default(), limit, viewer.role == Role::Guest).await?;
-        Ok(found.into_iter().map(recalled).collect())
+        let is_visible = self.visible_to(viewer, Filter::default());
+        let viewer = viewer.clone();
+        let may_steer = move |it: &Record| viewer.role == Role::Guest || !rights::holds_guests_words(&viewer, it);
+        let admits = Arc::new(move |it: &Record| is_visible(it) && may_steer(it) && !it.is_receipt());
+        let admits_row = admits.clone();
+        let found = self.shared().search(query, Ranking::Hybrid, limit, VECTOR_WAIT, move |it| admits_row(it)).await?;
+        let with_questions = self.shared().read(move |index| {
+            let recalled = |Record { id, table, text, player, time, .. }| {
+                let answers = index.question_of(&id).filter(|line| admits(line)).map(|line| line.text.clone());
+                Recalled { id, table: table.to_string(), text, player, time, answers }
+            };
+            found.into_iter().map(recalled).collect()
+        });
+        Ok(with_questions.await?)
     }
 
     async fn record(&self, episodes: Vec<Episode>) -> Result<(), ToolError> {

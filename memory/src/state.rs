@@ -57,13 +57,19 @@ pub async fn read_confirmed(data_dir: &Path, source: KeySource) -> Result<Option
     tokio::task::spawn_blocking(read).await?
 }
 
-/// Removes each value that holds a request which has been erased, such as a job's checkpoint.
+/// Removes each stored request that has been erased, such as a job or a standing order.
 pub(crate) fn erase(vault: &Vault, eraser: &Eraser) -> Result<()> {
     for name in vault.names()?.iter().filter(|name| name.starts_with(STATE)) {
         // What cannot be read tells nobody anything.
         let value = vault.read_state(name).ok().flatten().and_then(|json| serde_json::from_slice(&json).ok());
-        if value.is_some_and(|value| eraser.reaches_state(&value)) {
-            vault.write_state(name, "", None)?;
+        let Some::<Value>(value) = value else { continue };
+        match eraser.rest_of_state(value.clone()) {
+            None => vault.write_state(name, "", None)?,
+            Some(rest) if rest != value => {
+                let label = vault.head().state.remove(name).unwrap_or_default();
+                vault.write_state(name, &label, Some(rest.to_string().as_bytes()))?;
+            }
+            Some(_) => {}
         }
     }
     Ok(())

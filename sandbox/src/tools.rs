@@ -33,6 +33,7 @@ pub(crate) fn all(runner: Runner, library: Library) -> Vec<Tool> {
                  console.log, and mineflayer's bot, mcData, Vec3 and goals. Returns {value, logs}; an error gives \
                  the line and what was done.",
             )
+            .takes_body_late()
             .deadline(deadline)
             .only(not_scripts),
             parts(),
@@ -45,7 +46,7 @@ pub(crate) fn all(runner: Runner, library: Library) -> Vec<Tool> {
             parts(),
             save_skill,
         ),
-        Tool::new(Spec::acting("run_skill", "Run a saved skill.").deadline(deadline), parts(), run_skill),
+        Tool::new(Spec::acting("run_skill", "Run a saved skill.").takes_body_late().deadline(deadline), parts(), run_skill),
         Tool::new(
             Spec::reading("script_api", "The script API's types. topic: tools, skills, or a skill's name for its code.")
                 .role(Role::Friend)

@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use echo_tools::{EntityInfo, Job, Snapshot, ToolError};
+use echo_tools::{Activity, EntityInfo, Snapshot, ToolError};
 
 use crate::text::{clip, one_line};
 
 const NIGHT: std::ops::Range<u32> = 13_000..23_000;
 
 /// `speaker` is listed first among the players.
-pub(crate) fn describe(snapshot: &Result<Snapshot, ToolError>, job: Option<Job>, speaker: &str) -> String {
+pub(crate) fn describe(snapshot: &Result<Snapshot, ToolError>, job: Option<Activity>, speaker: &str) -> String {
     let now = match snapshot {
         Ok(now) => now,
         Err(error) => return one_line(&format!("You are not in the game. {error}"), 200),

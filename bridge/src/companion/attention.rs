@@ -213,6 +213,7 @@ mod tests {
             proof: echo_tools::Proof::Uuid,
             text: "hi".into(),
             whisper: false,
+            pointing: None,
         };
         let hear = |bot: &str| attention.route_once(bot, &line, || (names(&["Echo", "Ada"]), Route::To(names(&[bot]))));
         let to = |bot| Route::To(names(&[bot]));

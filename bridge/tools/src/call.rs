@@ -10,9 +10,10 @@ use std::{
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
-use crate::{Caller, CpuMeter, Halt, Role, Surface, ToolError, Words, body::Lease, words};
+use crate::{Caller, CpuMeter, Halt, Role, Surface, ToolError, Words, claim::Claim, words};
 
 /// Asks an owner before a destructive act.
 #[async_trait]
@@ -51,9 +52,29 @@ pub struct Call {
     pub(crate) is_traced: bool,
     /// The number of the traced call that this one is nested in.
     pub(crate) traced_in: Option<u64>,
-    pub(crate) lease: Option<Arc<Lease>>,
+    pub(crate) claim: Option<Arc<Claim>>,
+    job: Option<Arc<str>>,
+    is_yielding: bool,
+    is_hook: bool,
+    /// The arguments that would finish the work, where they differ from those given.
+    what_is_left: Arc<Mutex<Map<String, Value>>>,
     pub(crate) record: Arc<Record>,
     pub(crate) summary: Arc<Mutex<Option<Words>>>,
+}
+
+/// A call as it is stored: whose it is, and who chose it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct KeptCall {
+    pub caller: Caller,
+    surface: Surface,
+    chosen_by: Surface,
+    request: Option<String>,
+}
+
+impl From<KeptCall> for Call {
+    fn from(kept: KeptCall) -> Self {
+        Self { chosen_by: kept.chosen_by, request: kept.request.map(Into::into), ..Self::new(kept.caller, kept.surface) }
+    }
 }
 
 /// What a running tool leaves for the registry to read.
@@ -80,7 +101,11 @@ impl Call {
             asker: None,
             is_traced: true,
             traced_in: None,
-            lease: None,
+            claim: None,
+            job: None,
+            is_yielding: false,
+            is_hook: false,
+            what_is_left: Arc::default(),
             record: Arc::default(),
             summary: Arc::default(),
         }
@@ -155,7 +180,71 @@ impl Call {
     /// A call made on behalf of this one. It inherits the lease and the rights, and ends with it.
     #[must_use]
     pub fn nested(&self, surface: Surface) -> Self {
-        Self { surface, deadline: None, depth: self.depth.saturating_add(1), summary: Arc::default(), ..self.clone() }
+        Self { surface, deadline: None, depth: self.depth.saturating_add(1), summary: Arc::default(), what_is_left: Arc::default(), ..self.clone() }
+    }
+
+    /// A call with the same rights that outlives this one.
+    #[must_use]
+    pub fn detached(&self) -> Self {
+        Self { is_hook: self.is_hook, is_yielding: self.is_yielding, ..Self::from(self.kept()) }.part_of(self)
+    }
+
+    /// All that must be stored of a call, to make it again after a restart.
+    pub fn kept(&self) -> KeptCall {
+        let request = self.request().map(Into::into);
+        KeptCall { caller: self.caller().clone(), surface: self.surface, chosen_by: self.chosen_by, request }
+    }
+
+    /// Nobody asked for it just now: it takes the body from no order, and gives it up to any.
+    #[must_use]
+    pub fn yielding(self) -> Self {
+        Self { is_yielding: true, ..self }
+    }
+
+    pub fn is_yielding(&self) -> bool {
+        self.is_yielding
+    }
+
+    /// The call of a hook that `author` set around this one. It shares the lease, and sets off no hook itself.
+    #[must_use]
+    pub fn hook(&self, author: KeptCall) -> Self {
+        let inherited = Self { claim: self.claim.clone(), is_yielding: self.is_yielding, ..Self::from(author) };
+        Self { halt: self.halt.clone(), depth: self.depth.saturating_add(1), is_hook: true, ..inherited }
+    }
+
+    pub fn is_hook(&self) -> bool {
+        self.is_hook
+    }
+
+    pub(crate) fn in_job(self, id: &str) -> Self {
+        Self { job: Some(id.into()), ..self }
+    }
+
+    /// The id of the job that this call is, or is part of.
+    pub fn job(&self) -> Option<&str> {
+        self.job.as_deref()
+    }
+
+    /// One run of a job's call. `watch` hears of progress too.
+    pub(crate) fn again(&self, halt: &Halt, watch: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        let first = self.on_progress.clone();
+        self.clone().with_halt(halt).with_progress(move |progress| {
+            first.iter().for_each(|first| first(progress.clone()));
+            watch(progress);
+        })
+    }
+
+    pub(crate) fn for_caller(self, caller: Caller) -> Self {
+        Self { caller: Arc::new(caller), ..self }
+    }
+
+    /// Says how an argument must change for the same call to finish the work, as when 5 of 20 logs are in.
+    pub fn leaves(&self, argument: &str, value: impl Into<Value>) {
+        self.what_is_left.lock().insert(argument.into(), value.into());
+    }
+
+    pub(crate) fn take_what_is_left(&self) -> Map<String, Value> {
+        std::mem::take(&mut self.what_is_left.lock())
     }
 
     pub fn caller(&self) -> &Caller {
@@ -220,8 +309,8 @@ impl Call {
         let words = message.into();
         let message = words.to_string();
         *self.record.last_progress.lock() = Some(words.clone());
-        if let Some(lease) = &self.lease {
-            lease.update(|job| job.progress = Some(message.clone()));
+        if let Some(claim) = &self.claim {
+            claim.update(|job| job.progress = Some(message.clone()));
         }
         if let Some(on_progress) = &self.on_progress {
             on_progress(Progress { message, words, done, total });
@@ -268,8 +357,8 @@ impl Call {
     #[must_use]
     pub fn standing(&self) -> Self {
         self.record.standing.store(true, Ordering::Relaxed);
-        if let Some(lease) = &self.lease {
-            lease.stand();
+        if let Some(claim) = &self.claim {
+            claim.update(|activity| activity.standing = true);
         }
         Self { on_progress: None, ..self.clone() }
     }

@@ -38,7 +38,8 @@ pub enum Origin {
 }
 
 /// What chose the tool and its arguments.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Surface {
     Model,
     Mcp,
@@ -96,6 +97,9 @@ pub struct Caller {
     /// The name that an MCP client gives itself. It is a label, and brings no rights.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub client: Option<String>,
+    /// The player's UUID, by which a stored request finds their rights after a restart.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub uuid: Option<String>,
     /// Their role with each bot of the team, by its name in lower case.
     #[serde(skip)]
     pub roles: BTreeMap<String, Role>,
@@ -104,7 +108,7 @@ pub struct Caller {
 impl Caller {
     fn new(role: Role, origin: Origin, channel: Channel) -> Self {
         let identity = Identity::Proved;
-        Self { player: None, role, origin, read_only: false, channel, identity, client: None, roles: BTreeMap::new() }
+        Self { player: None, role, origin, read_only: false, channel, identity, client: None, uuid: None, roles: BTreeMap::new() }
     }
 
     /// A player with a proved name, in public chat.

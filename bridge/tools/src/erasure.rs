@@ -66,9 +66,16 @@ impl Eraser {
         self.reaches_value(audience.player.as_deref(), &serde_json::to_value(copy).unwrap_or_default())
     }
 
-    /// Whether a value of [`State`](crate::State) must be removed. One that holds a player's request names them in
-    /// a field `caller`, as the checkpoint of a job does. No other value is touched.
-    pub fn reaches_state(&self, value: &Value) -> bool {
+    /// What may stay of a value of [`State`](crate::State). A value that holds a player's request names them in a
+    /// field `caller`, or lists such values in `entries`. No other value is touched.
+    pub fn rest_of_state(&self, mut value: Value) -> Option<Value> {
+        if let Some(Value::Array(entries)) = value.get_mut("entries") {
+            entries.retain(|entry| !self.reaches_state(entry));
+        }
+        (!self.reaches_state(&value)).then_some(value)
+    }
+
+    fn reaches_state(&self, value: &Value) -> bool {
         let caller = &value["caller"];
         caller.is_object() && self.reaches_value(caller["player"].as_str(), value)
     }

@@ -14,7 +14,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 
-use crate::{Audience, Caller, Eraser, Position, Reach};
+use crate::{Audience, Caller, Eraser, Pointing, Position, Reach};
 
 const CAPACITY: usize = 1024;
 /// More than the events that are kept, so that a reader of several logs can be told how many it has missed.
@@ -35,7 +35,7 @@ pub enum Proof {
     Guess,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ChatLine {
     pub sender: String,
     /// Hyphenated, from the packet or the player list.
@@ -43,6 +43,9 @@ pub struct ChatLine {
     pub proof: Proof,
     pub text: String,
     pub whisper: bool,
+    /// It tells where the sender is, so it stays in the process.
+    #[serde(skip)]
+    pub pointing: Option<Box<Pointing>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -115,6 +118,9 @@ pub struct LoggedEvent {
     /// The MCP client that caused it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub client: Option<String>,
+    /// The job that caused it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub job: Option<String>,
     /// Its place among the events of all bots.
     #[serde(skip)]
     pub moment: u64,
@@ -186,15 +192,15 @@ impl EventLog {
 
     /// Logs what a caller's request caused.
     pub fn push_for(&self, audience: Audience, event: Event) {
-        self.add(audience, None, event);
+        self.add(audience, None, None, event);
     }
 
-    /// Like [`EventLog::push_for`], and names the caller's client.
-    pub fn push_by(&self, caller: &Caller, event: Event) {
-        self.add(caller.audience(), caller.client.clone(), event);
+    /// Like [`EventLog::push_for`], and names the caller's client and job.
+    pub fn push_by(&self, caller: &Caller, job: Option<&str>, event: Event) {
+        self.add(caller.audience(), caller.client.clone(), job.map(Into::into), event);
     }
 
-    fn add(&self, audience: Audience, client: Option<String>, event: Event) {
+    fn add(&self, audience: Audience, client: Option<String>, job: Option<String>, event: Event) {
         self.entries.send_modify(|entries| {
             entries.last_id += 1;
             if entries.slots.len() == CAPACITY {
@@ -206,7 +212,7 @@ impl EventLog {
             let moment = MOMENTS.fetch_add(1, Ordering::SeqCst) + 1;
             entries.moments.push_back(moment);
             let (id, time, tick) = (entries.last_id, Utc::now(), self.tick());
-            entries.slots.push_back(Some(LoggedEvent { id, time, tick, client, moment, event, audience }));
+            entries.slots.push_back(Some(LoggedEvent { id, time, tick, client, job, moment, event, audience }));
         });
     }
 

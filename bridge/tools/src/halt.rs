@@ -58,6 +58,10 @@ impl Halt {
         }
     }
 
+    pub(crate) fn descends_from(&self, other: &Self) -> bool {
+        std::iter::successors(Some(self), |halt| halt.0.parent.as_ref()).any(|halt| halt.same_as(other))
+    }
+
     pub(crate) fn same_as(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }

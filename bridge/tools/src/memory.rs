@@ -31,6 +31,8 @@ pub struct Recalled {
     pub text: String,
     pub player: Option<String>,
     pub time: DateTime<Utc>,
+    /// The line that this one answers, if it is a reply.
+    pub answers: Option<String>,
 }
 
 #[async_trait]

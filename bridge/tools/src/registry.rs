@@ -12,12 +12,9 @@ use serde_json::Value;
 use tracing::Instrument;
 
 use crate::{
-    Approver, Body, Call, Caller, Effect, ErrorKind, Event, EventLog, Halt, Layer, Next, Refusal, Spec, StopReason,
-    Summary, Surface, Tool, ToolError, Tracer, cap_output, coerce, did_you_mean, output, tool::Run, words,
+    Approver, Body, Call, Caller, Effect, ErrorKind, EventLog, Halt, Jobs, Layer, Next, Refusal, Spec, StopReason, Summary,
+    Surface, Tool, ToolError, Tracer, claim::Claim, coerce, did_you_mean, jobs::Keeper, output, tool::Run, words,
 };
-
-/// How much of a job's result its event quotes.
-const OUTCOME_LENGTH: usize = 400;
 
 /// How long a stopped tool has to tell what it did.
 const GRACE: Duration = Duration::from_millis(700);
@@ -33,6 +30,7 @@ struct Shared {
     layers: RwLock<Vec<Arc<dyn Layer>>>,
     tracer: RwLock<Option<Arc<dyn Tracer>>>,
     body: Body,
+    jobs: Keeper,
     events: EventLog,
 }
 
@@ -70,6 +68,22 @@ impl Registry {
 
     pub fn body(&self) -> &Body {
         &self.0.body
+    }
+
+    pub fn jobs(&self) -> Jobs {
+        Jobs(self.clone())
+    }
+
+    pub(crate) fn job_keeper(&self) -> &Keeper {
+        &self.0.jobs
+    }
+
+    /// Whether the call would be let run, for one that is to be made later. It tidies the arguments as a call does.
+    pub fn check(&self, name: &str, arguments: &mut Value, call: &Call) -> Result<(), ToolError> {
+        let tool = self.find(name, call.surface)?;
+        authorise(&tool.spec, call.caller())?;
+        coerce(&tool.input_schema, arguments);
+        tool.check(arguments.clone())
     }
 
     pub fn events(&self) -> &EventLog {
@@ -128,27 +142,24 @@ impl Registry {
 
     pub(crate) async fn run(&self, tool: &Tool, arguments: Value, mut call: Call) -> Result<Value, ToolError> {
         let spec = &tool.spec;
-        // A preview only looks, so it leaves the body to the job that has it.
-        let is_preview = arguments["preview"] == true;
+        let needs_body = tool.needs_body_for(&arguments);
         let run = tool.prepare(arguments)?;
         call.halt = call.halt.child();
         call.halt.check()?;
         call.record = Arc::default();
-        let mut running = Running { halt: Some(call.halt.clone()), job: None };
+        let mut running = Running { halt: Some(call.halt.clone()), claim: None };
 
-        if spec.effect == Effect::Body && !is_preview {
-            let is_job = call.lease.is_none();
-            let body = call.lease.as_ref().map_or(&self.0.body, |outer| &outer.inner).clone();
-            call.lease = Some(Arc::new(body.lease(&spec.name, call.caller(), &call.halt).await?));
-            running.job = is_job.then(|| LoggedJob::start(self.events(), spec, call.caller()));
+        if needs_body {
+            call.claim = Some(Claim::new(self, spec, &call).await?);
+            running.claim.clone_from(&call.claim);
         }
         let (record, halt, summary) = (call.record.clone(), call.halt.clone(), call.summary.clone());
         let mut result = supervise(spec, run, call).await.map_err(|error| with_stop_reason(error, &halt));
         *summary.lock() = result.as_mut().ok().and_then(Summary::take_from);
         if result.is_ok() && record.standing.load(Ordering::Relaxed) {
-            (running.halt, running.job) = (None, None);
-        } else if let Some(job) = running.job.take() {
-            job.end(&result);
+            running.halt = None;
+        } else if let Some(claim) = running.claim.take() {
+            claim.end(&result);
         }
         result
     }
@@ -204,42 +215,15 @@ async fn supervise(spec: &Spec, run: Run, call: Call) -> Result<Value, ToolError
 /// Ends whatever a tool started, so that nothing outlives its call, and logs the end of a job that was dropped.
 struct Running {
     halt: Option<Halt>,
-    job: Option<LoggedJob>,
+    claim: Option<Arc<Claim>>,
 }
 
 impl Drop for Running {
     fn drop(&mut self) {
         let Some(halt) = &self.halt else { return };
         halt.stop("The call that started this has ended.");
-        if let Some(job) = self.job.take() {
-            job.end(&halt.check().map(|()| Value::Null));
+        if let Some(claim) = self.claim.take() {
+            claim.end(&halt.check().map(|()| Value::Null));
         }
-    }
-}
-
-/// A job whose start is in the event log.
-struct LoggedJob {
-    log: EventLog,
-    tool: String,
-    by: String,
-    caller: Caller,
-}
-
-impl LoggedJob {
-    fn start(log: &EventLog, spec: &Spec, caller: &Caller) -> Self {
-        let (tool, by) = (spec.name.to_string(), caller.name().to_owned());
-        log.push_by(caller, Event::JobStarted { tool: tool.clone(), by: by.clone() });
-        Self { log: log.clone(), tool, by, caller: caller.clone() }
-    }
-
-    fn end(self, result: &Result<Value, ToolError>) {
-        let outcome = match result {
-            Ok(value) => match value["summary"].as_str() {
-                Some(summary) => summary.chars().take(OUTCOME_LENGTH).collect(),
-                None => cap_output(value.clone(), OUTCOME_LENGTH).to_string(),
-            },
-            Err(error) => error.to_string(),
-        };
-        self.log.push_by(&self.caller, Event::JobEnded { tool: self.tool, by: self.by, ok: result.is_ok(), outcome });
     }
 }

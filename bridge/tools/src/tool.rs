@@ -52,6 +52,10 @@ pub struct Spec {
     pub answers_in_text: bool,
     /// It belongs to another MCP server.
     pub is_foreign: bool,
+    /// It takes the body only when it first calls a tool that needs it.
+    pub takes_body_late: bool,
+    /// It matters only at the moment that it is asked for, so it is not kept when another order or a death ends it.
+    pub is_errand: bool,
     surfaces: &'static [Surface],
 }
 
@@ -73,6 +77,8 @@ impl Spec {
             always_admitted: false,
             team_wide: false,
             answers_in_text: false,
+            takes_body_late: false,
+            is_errand: false,
             is_foreign: false,
             surfaces: &[Surface::Model, Surface::Mcp, Surface::Script],
         }
@@ -138,6 +144,16 @@ impl Spec {
         Self { answers_in_text: true, ..self }
     }
 
+    #[must_use]
+    pub fn takes_body_late(self) -> Self {
+        Self { takes_body_late: true, ..self }
+    }
+
+    #[must_use]
+    pub fn errand(self) -> Self {
+        Self { is_errand: true, ..self }
+    }
+
     /// Hides the tool from the other surfaces. Orders see every tool.
     #[must_use]
     pub fn only(self, surfaces: &'static [Surface]) -> Self {
@@ -200,6 +216,12 @@ impl Tool {
             output_schema: schema::output_schema::<Map<String, Value>>(),
             prepare: Box::new(prepare),
         }
+    }
+
+    /// A preview only looks, so it leaves the body to the job that has it.
+    pub fn needs_body_for(&self, arguments: &Value) -> bool {
+        let has_preview = self.input_schema.get("properties").is_some_and(|fields| fields.get("preview").is_some());
+        self.spec.effect == Effect::Body && !(has_preview && arguments["preview"] == true)
     }
 
     /// Whether the tool would take these arguments. Nothing runs.

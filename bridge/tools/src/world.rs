@@ -93,6 +93,27 @@ pub struct Snapshot {
     pub entities: Vec<EntityInfo>,
 }
 
+/// What a player looked at, held and stood on at one moment.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pointing {
+    pub feet: BlockPos,
+    pub standing_on: String,
+    /// `north`, `east`, `south` or `west`.
+    pub facing: &'static str,
+    pub held: Option<String>,
+    /// `None` for the sky, or anything far away.
+    pub looking_at: Option<Sighted>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Sighted {
+    /// `in_front` is where a block would go if the player placed one.
+    Block { name: String, at: BlockPos, in_front: BlockPos },
+    Entity(EntityInfo),
+    /// The bot itself.
+    Me,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CatalogEntry {
     pub id: u32,

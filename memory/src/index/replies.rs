@@ -39,6 +39,12 @@ impl Index {
         text_to_embed(&row.record, self.before(row).map(|row| &*row.record))
     }
 
+    /// The line that the row with this id answers.
+    pub(crate) fn question_of(&self, id: &str) -> Option<&Record> {
+        let row = self.get(id)?;
+        question_of(&row.record, self.before(row).map(|row| &*row.record))
+    }
+
     /// The other rows whose vectors may have been made with one of these.
     pub(crate) fn replies_to(&self, rows: &[&Row]) -> Vec<&Row> {
         let mut seen: std::collections::HashSet<_> = rows.iter().map(|row| row.record.id.as_str()).collect();

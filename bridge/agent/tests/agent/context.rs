@@ -9,6 +9,7 @@ use crate::rig::{Options, Rig, call, guest};
 
 fn memory(table: &str, text: &str, player: Option<&str>) -> Recalled {
     Recalled {
+        answers: None,
         id: "1".into(),
         table: table.into(),
         text: text.into(),

@@ -106,7 +106,7 @@ impl Script {
     }
 }
 
-pub(crate) fn fault(message: impl Into<String>) -> Ending {
+pub(crate) fn fault(message: impl Into<echo_tools::Words>) -> Ending {
     Ending::Stopped(ToolError::failed(message))
 }
 

@@ -44,7 +44,7 @@ pub(crate) struct Listed {
     pub(crate) uuid: Uuid,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Heard {
     Player(ChatLine),
     Server(String),

@@ -77,7 +77,12 @@ async fn run(
     gone: &CancellationToken,
 ) -> Result<Value, ToolError> {
     let halt = Halt::new();
-    let (latest, progress) = watch::channel(Progress { message: format!("Running {name}"), done: 0, total: None });
+    let (latest, progress) = watch::channel(Progress {
+        words: Default::default(),
+        message: format!("Running {name}"),
+        done: 0,
+        total: None,
+    });
     let call = new_call(access).with_halt(&halt).with_progress(move |step| _ = latest.send_replace(step));
     let attend = async {
         let reason = tokio::select! {

@@ -265,7 +265,8 @@ impl Record {
     pub(crate) fn is_receipt(&self) -> bool {
         let after_name = self.text.split_once(' ').map_or("", |(_, rest)| rest);
         let after_verb = after_name.strip_prefix("finished ").or(after_name.strip_prefix("did not finish "));
-        let names_asker = after_verb.and_then(|rest| rest.split_once(' ')).is_some_and(|(_, rest)| rest.starts_with("for "));
+        let names_asker =
+            after_verb.and_then(|rest| rest.split_once(' ')).is_some_and(|(_, rest)| rest.starts_with("for "));
         self.is_turn() && self.role.is_none() && names_asker
     }
 

@@ -101,7 +101,14 @@ impl Grants {
     /// Stands for a line from a player on the player list.
     pub(crate) fn line_from(&self, player: &str) -> ChatLine {
         let uuid = self.uuids.lock().get(player).cloned();
-        ChatLine { sender: player.into(), uuid, proof: Proof::Format, text: String::new(), whisper: false, pointing: None }
+        ChatLine {
+            sender: player.into(),
+            uuid,
+            proof: Proof::Format,
+            text: String::new(),
+            whisper: false,
+            pointing: None,
+        }
     }
 
     /// From the config, or else from a claim.
@@ -226,7 +233,14 @@ mod tests {
     }
 
     fn from(sender: &str, uuid: &str, proof: Proof) -> ChatLine {
-        ChatLine { sender: sender.into(), uuid: Some(uuid.into()), proof, text: String::new(), whisper: true, pointing: None }
+        ChatLine {
+            sender: sender.into(),
+            uuid: Some(uuid.into()),
+            proof,
+            text: String::new(),
+            whisper: true,
+            pointing: None,
+        }
     }
 
     #[tokio::test]

@@ -73,7 +73,11 @@ pub struct KeptCall {
 
 impl From<KeptCall> for Call {
     fn from(kept: KeptCall) -> Self {
-        Self { chosen_by: kept.chosen_by, request: kept.request.map(Into::into), ..Self::new(kept.caller, kept.surface) }
+        Self {
+            chosen_by: kept.chosen_by,
+            request: kept.request.map(Into::into),
+            ..Self::new(kept.caller, kept.surface)
+        }
     }
 }
 
@@ -180,7 +184,14 @@ impl Call {
     /// A call made on behalf of this one. It inherits the lease and the rights, and ends with it.
     #[must_use]
     pub fn nested(&self, surface: Surface) -> Self {
-        Self { surface, deadline: None, depth: self.depth.saturating_add(1), summary: Arc::default(), what_is_left: Arc::default(), ..self.clone() }
+        Self {
+            surface,
+            deadline: None,
+            depth: self.depth.saturating_add(1),
+            summary: Arc::default(),
+            what_is_left: Arc::default(),
+            ..self.clone()
+        }
     }
 
     /// A call with the same rights that outlives this one.

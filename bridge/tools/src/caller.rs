@@ -108,7 +108,17 @@ pub struct Caller {
 impl Caller {
     fn new(role: Role, origin: Origin, channel: Channel) -> Self {
         let identity = Identity::Proved;
-        Self { player: None, role, origin, read_only: false, channel, identity, client: None, uuid: None, roles: BTreeMap::new() }
+        Self {
+            player: None,
+            role,
+            origin,
+            read_only: false,
+            channel,
+            identity,
+            client: None,
+            uuid: None,
+            roles: BTreeMap::new(),
+        }
     }
 
     /// A player with a proved name, in public chat.

@@ -74,7 +74,8 @@ impl Claim {
     fn take(&self) -> BoxFuture<'_, Result<&Lease, ToolError>> {
         Box::pin(self.lease.get_or_try_init(|| async {
             if let Some(outer) = &self.outer {
-                let outer = outer.upgrade().ok_or_else(|| ToolError::failed("The call that started this has ended."))?;
+                let outer =
+                    outer.upgrade().ok_or_else(|| ToolError::failed("The call that started this has ended."))?;
                 let inner = outer.take().await?.inner.clone();
                 // Under one lease, the order of calls is that of their turns.
                 let mut holder = self.holder();
@@ -107,7 +108,12 @@ impl Claim {
             },
             Err(error) => error.to_string(),
         };
-        self.log(Event::JobEnded { tool: self.tool.clone(), by: self.caller.name().into(), ok: result.is_ok(), outcome });
+        self.log(Event::JobEnded {
+            tool: self.tool.clone(),
+            by: self.caller.name().into(),
+            ok: result.is_ok(),
+            outcome,
+        });
     }
 
     fn log(&self, event: Event) {

@@ -49,6 +49,8 @@ pub use suggest::{did_you_mean, suggestions};
 pub use tool::{Effect, NoInput, Spec, Tool};
 pub use trace::{TracedCall, Tracer};
 pub use words::{Messages, Summary, Words};
-pub use world::{BlockInfo, BlockPos, Catalog, CatalogEntry, EntityInfo, ItemStack, Pointing, Position, Sighted, Snapshot, World};
+pub use world::{
+    BlockInfo, BlockPos, Catalog, CatalogEntry, EntityInfo, ItemStack, Pointing, Position, Sighted, Snapshot, World,
+};
 
 static MESSAGES: Messages = messages!("../../..": "calls");

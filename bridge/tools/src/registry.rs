@@ -12,8 +12,9 @@ use serde_json::Value;
 use tracing::Instrument;
 
 use crate::{
-    Approver, Body, Call, Caller, Effect, ErrorKind, EventLog, Halt, Jobs, Layer, Next, Refusal, Spec, StopReason, Summary,
-    Surface, Tool, ToolError, Tracer, claim::Claim, coerce, did_you_mean, jobs::Keeper, output, tool::Run, words,
+    Approver, Body, Call, Caller, Effect, ErrorKind, EventLog, Halt, Jobs, Layer, Next, Refusal, Spec, StopReason,
+    Summary, Surface, Tool, ToolError, Tracer, claim::Claim, coerce, did_you_mean, jobs::Keeper, output, tool::Run,
+    words,
 };
 
 /// How long a stopped tool has to tell what it did.

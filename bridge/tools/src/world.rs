@@ -108,7 +108,11 @@ pub struct Pointing {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Sighted {
     /// `in_front` is where a block would go if the player placed one.
-    Block { name: String, at: BlockPos, in_front: BlockPos },
+    Block {
+        name: String,
+        at: BlockPos,
+        in_front: BlockPos,
+    },
     Entity(EntityInfo),
     /// The bot itself.
     Me,

@@ -72,7 +72,14 @@ impl Speaker {
 
     fn says(self, text: &str, whisper: bool) -> Heard {
         let uuid = self.uuid.map(|uuid| uuid.hyphenated().to_string());
-        Heard::Player(ChatLine { sender: self.name, uuid, proof: self.proof, text: text.trim().into(), whisper, pointing: None })
+        Heard::Player(ChatLine {
+            sender: self.name,
+            uuid,
+            proof: self.proof,
+            text: text.trim().into(),
+            whisper,
+            pointing: None,
+        })
     }
 }
 

@@ -64,7 +64,8 @@ impl Jobs {
             return None;
         }
         let watched = job.0.status.clone();
-        let call = job.call().again(&run, move |progress| watched.send_modify(|status| status.progress = Some(progress)));
+        let call =
+            job.call().again(&run, move |progress| watched.send_modify(|status| status.progress = Some(progress)));
         let has_waited = job.timing() != Timing::Now || job.0.status.borrow().runs > 1;
         let rights = self.keeper().rights.lock().clone().filter(|_| has_waited);
         Some(match rights {
@@ -178,7 +179,8 @@ impl Board {
             let status = job.0.status.borrow();
             (status.state, status.behind.clone())
         };
-        let is_held_up = || self.jobs.iter().any(|it| Some(it.id()) == behind.as_deref() && it.state() == JobState::Paused);
+        let is_held_up =
+            || self.jobs.iter().any(|it| Some(it.id()) == behind.as_deref() && it.state() == JobState::Paused);
         state == JobState::Running || (state == JobState::Queued && !is_held_up())
     }
 
@@ -204,7 +206,8 @@ impl Board {
     /// What was queued behind a running job may build on it, so that waits too.
     pub(super) fn set_aside(&mut self, job: &Job, reason: ToolError) {
         if job.state() == JobState::Running {
-            for follower in self.jobs.iter().filter(|it| it.timing() == Timing::After && it.state() == JobState::Queued) {
+            for follower in self.jobs.iter().filter(|it| it.timing() == Timing::After && it.state() == JobState::Queued)
+            {
                 follower.0.status.send_modify(|status| _ = status.behind.get_or_insert(job.id().into()));
             }
         }
@@ -219,7 +222,11 @@ impl Board {
         let paused: Vec<_> = self.jobs.iter().filter(|job| job.state() == JobState::Paused).collect();
         if let Some(oldest) = paused.first().filter(|_| paused.len() > MOST_PAUSED) {
             let follows_it = |other: &&Job| other.0.status.borrow().behind.as_deref() == Some(oldest.id());
-            self.jobs.iter().filter(follows_it).chain([*oldest]).for_each(|job| job.cancel_if_open("Too many jobs are paused."));
+            self.jobs
+                .iter()
+                .filter(follows_it)
+                .chain([*oldest])
+                .for_each(|job| job.cancel_if_open("Too many jobs are paused."));
         }
     }
 }

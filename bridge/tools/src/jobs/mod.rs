@@ -207,7 +207,8 @@ impl Jobs {
             let report = job.report();
             // The job that asked for this erasure quotes it, and must be let finish.
             let may_be_its_cause = report.state == JobState::Running && job.tool() == "forget";
-            !may_be_its_cause && eraser.reaches(&job.caller().audience(), &(job.arguments(), job.call().request(), report))
+            !may_be_its_cause
+                && eraser.reaches(&job.caller().audience(), &(job.arguments(), job.call().request(), report))
         };
         self.keeper().board.send_modify(|board| {
             board.jobs.extract_if(.., is_reached).for_each(|job| job.cancel_if_open("Its request has been forgotten."));

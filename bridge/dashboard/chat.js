@@ -1,48 +1,74 @@
 // The Chat pane.
 
+/** @import { Entry } from './pane.js' */
+/** @import { FeedItem, NameCode, TurnEvent } from './types.js' */
+import { chosenBot } from './address.js'
 import { post } from './api.js'
-import { button, byId, el, following, handler } from './dom.js'
+import { byId, el, fill, handler, setText } from './dom.js'
+import { Pane } from './pane.js'
 
-const READING_MS = 1000
-const list = byId('chat', HTMLElement)
-const questionBox = byId('question', HTMLElement)
-const codeBox = byId('name-codes', HTMLElement)
+/** The room that a bubble takes beside its words, in characters. */
+const BUBBLE_SIZE = 120
+const pane = new Pane(byId('chat', HTMLElement))
+const message = byId('message', HTMLInputElement)
 
-/** The reply of each running turn, as it streams in. @type {Map<number, { bubble: HTMLElement, reasoning: HTMLElement, text: HTMLElement }>} */
-const drafts = new Map()
+/** The reply of a running turn, as it streams in. */
+class Draft {
+  staysLast = true
+  reasoning = ''
+  text = ''
+  tool = ''
+  /** @type {{ bubble: HTMLElement, parts: HTMLElement[] } | undefined} */
+  #view
+  #bot
 
-/** @param {() => string} chosenBot */
-export function wireChat(chosenBot) {
-  const form = byId('say', HTMLFormElement)
-  form.onsubmit = handler(async () => {
-    await post('chat', { bot: chosenBot(), text: new FormData(form).get('text') })
-    form.reset()
-  })
-  byId('stop', HTMLElement).onclick = handler(() => post('chat', { bot: chosenBot(), text: 'stop' }))
+  /** @param {string} bot */
+  constructor(bot) {
+    this.#bot = bot
+  }
+
+  size() {
+    return BUBBLE_SIZE
+  }
+
+  draw() {
+    if (!this.#view) {
+      const parts = [el('div', 'reasoning'), el('div'), el('code', 'muted')]
+      this.#view = { parts, bubble: el('div', { className: 'bubble bot draft if-connected', ariaBusy: 'true' }, el('b', {}, this.#bot), ...parts) }
+    }
+    const texts = [this.reasoning, this.text, this.text ? '' : `${this.tool}…`]
+    this.#view.parts.forEach((part, index) => setText(part, texts[index]))
+    return this.#view.bubble
+  }
 }
 
+/** By turn. @type {Map<number, Draft>} */
+const drafts = new Map()
+
 export function clearChat() {
-  list.replaceChildren()
+  pane.clear()
   drafts.clear()
 }
 
 /** @param {FeedItem} item */
 export function addToChat(item) {
-  following(list, () => {
-    const bubble = item.kind === 'turn' ? stream(item) : line(item)
-    // Drafts stay last, where their replies will land.
-    if (bubble) list.insertBefore(bubble, list.querySelector('.draft'))
-  })
+  if (item.kind === 'turn') return stream(item.bot, item.data)
+  const entry = line(item)
+  if (entry) pane.add(entry)
 }
 
-/** @param {string} kind @param {string} speaker @param {string} text @returns {HTMLElement} */
-const said = (kind, speaker, text) => el('div', `bubble ${kind}`, speaker && el('b', {}, speaker), text)
+/** @param {string} kind @param {string} speaker @param {string} text @returns {Entry} */
+const said = (kind, speaker, text) => ({
+  size: () => BUBBLE_SIZE + text.length,
+  draw: () => el('div', `bubble ${kind}`, speaker && el('b', {}, speaker), text),
+})
 
-/** @param {FeedItem} item @returns {HTMLElement | undefined} */
+/** @param {FeedItem} item @returns {Entry | undefined} */
 function line({ bot, kind, data }) {
-  switch (kind === 'event' ? data.type : kind) {
-    case 'console': return said('mine', '', data.text)
-    case 'reply': case 'question': return said('bot', bot, data.text)
+  if (kind === 'console') return said('mine', '', data.text)
+  if (kind === 'reply' || kind === 'question') return said('bot', bot, data.text)
+  if (kind !== 'event') return undefined
+  switch (data.type) {
     case 'chat': return said('', data.whisper ? `${data.sender} whispers` : data.sender, data.text)
     case 'said': return said('bot', data.to ? `${bot} to ${data.to}` : `${bot}, in the game`, data.text)
     case 'server_message': return said('note', '', data.text)
@@ -52,53 +78,60 @@ function line({ bot, kind, data }) {
   }
 }
 
-/** A draft goes when its turn ends, since the whole reply follows. @param {FeedItem} item @returns {HTMLElement | undefined} */
-function stream({ bot, data }) {
-  let draft = drafts.get(data.turn)
-  if (data.type === 'started') {
-    const [reasoning, text] = [el('div', 'reasoning'), el('div', {}, '…')]
-    draft = { bubble: el('div', { className: 'bubble bot draft', ariaBusy: 'true' }, el('b', {}, bot), reasoning, text), reasoning, text }
-    drafts.set(data.turn, draft)
-    return draft.bubble
+/** @param {string} bot @param {TurnEvent} event */
+function stream(bot, event) {
+  if (event.type === 'started') {
+    const draft = new Draft(bot)
+    drafts.set(event.turn, draft)
+    pane.add(draft)
   }
-  if (!draft) return undefined
-  if (data.type === 'step' || data.type === 'retry') {
-    draft.reasoning.replaceChildren()
-    draft.text.replaceChildren()
+  const draft = drafts.get(event.turn)
+  if (!draft) return
+  switch (event.type) {
+    case 'reasoning':
+      draft.reasoning += event.delta
+      break
+    case 'text':
+      draft.text += event.delta
+      break
+    case 'tool_call':
+      // No reply will repeat what came before a call.
+      if (draft.text.trim()) pane.add(said('bot', bot, draft.text.trim()))
+      Object.assign(draft, { text: '', tool: event.name })
+      break
+    case 'step':
+    case 'retry':
+      Object.assign(draft, { reasoning: '', text: '', tool: '' })
+      break
+    case 'ended':
+      // The whole reply follows.
+      drafts.delete(event.turn)
+      return pane.remove(draft)
   }
-  if (data.type === 'reasoning') draft.reasoning.append(data.delta)
-  if (data.type === 'text') draft.text.append(data.delta)
-  if (data.type === 'tool_call') draft.text.replaceChildren(el('code', 'muted', `${data.name}…`))
-  if (data.type === 'ended') {
-    draft.bubble.remove()
-    drafts.delete(data.turn)
-  }
-  return undefined
+  pane.changed(draft)
 }
 
-/** @param {Question[]} questions */
-export function showQuestions(questions) {
-  const shown = questions.map(({ id }) => id).join()
-  questionBox.hidden = !questions.length
-  if (questionBox.dataset.shown === shown) return
-  questionBox.dataset.shown = shown
-  questionBox.replaceChildren(...questions.flatMap(ask))
-}
-
-/** @param {Question} question @returns {HTMLElement[]} */
-function ask({ id, bot, text }) {
-  const answer = (/** @type {boolean} */ allow) => () => post('answer', { id, allow })
-  const approve = Object.assign(button('Approve', answer(true), 'primary'), { disabled: true })
-  // A click that was meant for the question before must not land on this one.
-  setTimeout(() => (approve.disabled = false), READING_MS)
-  return [el('p', {}, `${bot}: ${text}`), el('div', 'row', approve, button('Refuse', answer(false), 'danger'))]
-}
-
-/** @param {AppState['name_codes']} codes */
+/** @param {NameCode[]} codes */
 export function showNameCodes(codes) {
-  const shown = codes.map(({ command }) => command).join()
-  codeBox.hidden = !codes.length
-  if (codeBox.dataset.shown === shown) return
-  codeBox.dataset.shown = shown
-  codeBox.replaceChildren(...codes.map(({ player, command }) => el('p', {}, `${player} is a guest until they type this in the game: `, el('code', {}, command))))
+  const line = (/** @type {NameCode} */ { player, command }) => el('p', {}, `${player} is a guest until they type this in the game: `, el('code', {}, command))
+  fill(byId('name-codes', HTMLElement), ...codes.map(line))
 }
+
+/** @param {string} text */
+function say(text) {
+  pane.follow()
+  return post('chat', { bot: chosenBot(), text })
+}
+
+byId('say', HTMLFormElement).onsubmit = handler(async () => {
+  const text = message.value
+  // The box is emptied at once, so the second click of a double click finds nothing to send.
+  message.value = ''
+  if (!text.trim()) return
+  await say(text).catch((error) => {
+    message.value ||= text
+    throw error
+  })
+})
+// Stop never waits for an earlier request.
+byId('stop', HTMLElement).onclick = (event) => event.detail < 2 && handler(() => say('stop'))()

@@ -1,10 +1,12 @@
 // Builds elements. Strings only ever become text nodes, so nothing from a player, a model or memory is markup.
 
+/** @typedef {Node | string | false | null | undefined} Child */
+
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
  * @param {Partial<HTMLElementTagNameMap[Tag]> | string} [properties] A string is the class.
- * @param {...(Node | string | false | null | undefined)} children
+ * @param {...Child} children
  * @returns {HTMLElementTagNameMap[Tag]}
  */
 export function el(tag, properties = {}, ...children) {
@@ -26,6 +28,48 @@ export function byId(id, kind) {
   return element
 }
 
+/** Leaves unchanged text alone, so that it can be selected. @param {Node} node @param {string} text */
+export function setText(node, text) {
+  if (node.textContent !== text) node.textContent = text
+}
+
+/** Leaves a box alone while its words stay the same, so that it keeps the focus. @param {HTMLElement} box @param {...Child} children */
+export function fill(box, ...children) {
+  const next = el('div', {}, ...children)
+  if (box.textContent !== next.textContent) box.replaceChildren(...next.childNodes)
+}
+
+/** Gives a box these children without moving one that stays, which would lose the focus. @param {HTMLElement} box @param {HTMLElement[]} children */
+export function arrange(box, children) {
+  const staying = new Set(/** @type {Element[]} */ (children))
+  for (const child of [...box.children]) if (!staying.has(child)) child.remove()
+  let next = box.firstElementChild
+  for (const child of children) {
+    if (child === next) next = next.nextElementSibling
+    else box.insertBefore(child, next)
+  }
+}
+
+/**
+ * Shows a row for each item, and makes one only for a key that is new.
+ * @template Item
+ * @param {HTMLElement} box
+ * @param {Item[]} items
+ * @param {(item: Item) => string} keyOf
+ * @param {(item: Item) => HTMLElement} make
+ * @returns {HTMLElement[]} The rows.
+ */
+export function showRows(box, items, keyOf, make) {
+  const known = new Map([...box.children].map((row) => [row.getAttribute('data-key'), /** @type {HTMLElement} */ (row)]))
+  const rows = items.map((item) => {
+    const row = known.get(keyOf(item)) ?? make(item)
+    row.dataset.key = keyOf(item)
+    return row
+  })
+  arrange(box, rows)
+  return rows
+}
+
 let toastTimer = 0
 
 /** @param {string} text */
@@ -35,6 +79,12 @@ export function toast(text) {
   box.hidden = false
   clearTimeout(toastTimer)
   toastTimer = setTimeout(() => (box.hidden = true), 6000)
+}
+
+/** @param {HTMLElement} output @param {'' | 'success' | 'warning' | 'error'} tone @param {string} text */
+export function tell(output, tone, text) {
+  output.className = tone
+  output.textContent = text
 }
 
 /** @param {unknown} error @returns {string} */
@@ -54,24 +104,37 @@ export const handler = (act) => async (event) => {
   }
 }
 
-/** @param {string} label @param {() => unknown} act @param {string} [className] @returns {HTMLButtonElement} */
-export const button = (label, act, className = 'small') =>
-  el('button', { type: 'button', className, onclick: handler(act) }, label)
-
 /**
- * Changes a list that grows downwards, keeping it short, and at its end unless the reader has scrolled up.
- * @param {HTMLElement} list
- * @param {() => void} change
+ * A handler that acts once for a double click, and not again until it has finished.
+ * @param {() => unknown} act
+ * @returns {(event: Event) => Promise<void>}
  */
-export function following(list, change) {
-  const wasAtEnd = list.scrollHeight - list.scrollTop - list.clientHeight < 60
-  change()
-  while (list.children.length > 300) list.firstElementChild?.remove()
-  if (wasAtEnd) list.scrollTop = list.scrollHeight
+export function once(act) {
+  let isBusy = false
+  return async (event) => {
+    event.preventDefault()
+    if (isBusy || (event instanceof MouseEvent && event.detail > 1)) return
+    isBusy = true
+    await handler(act)()
+    isBusy = false
+  }
 }
 
-/** @param {number} count @returns {string} */
-export const number = (count) => count.toLocaleString('en')
+/** @param {string} label @param {() => unknown} act @param {string} [className] @returns {HTMLButtonElement} */
+export const button = (label, act, className = 'small') => el('button', { type: 'button', className, onclick: once(act) }, label)
 
-/** @param {number} ms @returns {string} */
-export const duration = (ms) => (ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`)
+/** Keeps a click that was meant for whatever was there before from landing on a button. @param {HTMLButtonElement} risky @returns {HTMLButtonElement} */
+export function armedLater(risky) {
+  const READING_MS = 1000
+  risky.disabled = true
+  setTimeout(() => (risky.disabled = false), READING_MS)
+  return risky
+}
+
+/** Has the browser ask before the tab is closed or reloaded. @param {() => boolean} hasUnsavedText */
+export function guardUnsaved(hasUnsavedText) {
+  addEventListener('beforeunload', (event) => hasUnsavedText() && event.preventDefault())
+}
+
+/** @param {string} png In base 64. @param {string} alt @returns {HTMLImageElement} */
+export const picture = (png, alt) => el('img', { className: 'picture', src: `data:image/png;base64,${png}`, alt })

@@ -1,144 +1,146 @@
-// The Action log: each turn as a timeline.
+// The Action log: each turn and each order as a timeline.
 
-import { tool } from './api.js'
-import { button, byId, duration, el, following, messageOf, number } from './dom.js'
-
-/**
- * @typedef {object} Turn
- * @property {number} began
- * @property {HTMLElement} steps
- * @property {HTMLElement} verdict
- * @property {HTMLElement} [thought] The reasoning that is streaming in.
- * @property {{ name: string, began: number, step: HTMLElement }[]} calls Those that have no result yet.
- */
+/** @import { Event, FeedItem, Order, OrderResult, TurnEvent } from './types.js' */
+import { arrange, byId, el } from './dom.js'
+import { Pane } from './pane.js'
+import { CallStep, TextStep } from './steps.js'
+import { clock, duration, number } from './words.js'
 
 /** @type {Record<string, string>} */
-const TONES = { answered: 'good', done: 'good', stopped: '', limit: 'bad', failed: 'bad' }
-const list = byId('log', HTMLElement)
-/** @type {Map<number, Turn>} */
+const TONES = { answered: 'good', done: 'good', limit: 'bad', failed: 'bad', refused: 'bad' }
+/** The room that a heading or a step takes, in characters. */
+const LINE_SIZE = 150
+const pane = new Pane(byId('log', HTMLElement))
+
+class Timeline {
+  /** @type {(CallStep | TextStep)[]} */
+  steps = []
+  /** @type {{ outcome: string, cost: string } | undefined} */
+  end
+  /** @type {{ article: HTMLElement, verdict: HTMLElement, steps: HTMLElement, cost: HTMLElement } | undefined} */
+  #view
+
+  /** @param {string} title @param {string} by @param {number} began */
+  constructor(title, by, began) {
+    this.title = title
+    this.by = by
+    this.began = began
+  }
+
+  size() {
+    return LINE_SIZE * (3 + this.steps.length)
+  }
+
+  draw() {
+    this.#view ??= this.#frame()
+    arrange(this.#view.steps, this.steps.map((step) => step.draw()))
+    if (this.end) {
+      this.#view.verdict.replaceChildren(el('span', `pill ${TONES[this.end.outcome] ?? ''}`, this.end.outcome))
+      this.#view.cost.textContent = this.end.cost
+    }
+    return this.#view.article
+  }
+
+  #frame() {
+    const heading = el('div', 'grow', el('b', {}, this.title), el('div', 'muted', `${this.by} · ${clock(this.began)}`))
+    const verdict = el('div', {}, el('span', 'pill busy if-connected', 'working'), el('span', 'pill if-away', 'unknown'))
+    const steps = el('ol', 'steps')
+    const cost = el('small')
+    return { article: el('article', 'turn', el('div', 'row', heading, verdict), steps, cost), verdict, steps, cost }
+  }
+}
+
+/** Those that are running, by the number of the turn. @type {Map<number, Timeline>} */
 const turns = new Map()
+/** Those that are running, by the id of their first item. @type {Map<number, Timeline>} */
+const orders = new Map()
 
 export function clearLog() {
-  list.replaceChildren()
+  pane.clear()
   turns.clear()
+  orders.clear()
 }
 
 /** @param {FeedItem} item */
 export function addToLog(item) {
-  following(list, () => {
-    if (item.kind === 'turn') advance(item)
-    if (item.kind === 'order') addOrder(item)
-    if (item.kind === 'event') addEvent(item.data)
-  })
+  if (item.kind === 'turn') advanceTurn(item, item.data)
+  if (item.kind === 'order_started') orders.set(item.id, beginOrder(item.data, Date.parse(item.time)))
+  if (item.kind === 'order') endOrder(item.data, Date.parse(item.time))
+  if (item.kind === 'event') addEvent(item.data)
 }
 
-/** @param {string} title @param {string} by @param {number} began @returns {Turn} */
-function open(title, by, began) {
-  const [steps, verdict] = [el('ol', 'steps'), el('span', 'pill busy', 'working')]
-  const heading = el('div', 'grow', el('b', {}, title), el('div', 'muted', `${by} · ${new Date(began).toLocaleTimeString()}`))
-  list.append(el('article', 'turn', el('div', 'row', heading, verdict), steps))
-  return { began, steps, verdict, calls: [] }
-}
-
-/** @param {Turn} turn @param {string} outcome @param {string} cost */
-function close(turn, outcome, cost) {
-  Object.assign(turn.verdict, { textContent: outcome, className: `pill ${TONES[outcome] ?? ''}` })
-  turn.steps.after(el('small', {}, cost))
-}
-
-/** One line that opens to the whole text. @param {string} label @param {string} text @returns {HTMLElement} */
-const folded = (label, text) => el('details', {}, el('summary', {}, el('b', {}, label), el('code', 'muted', text.slice(0, 200))), el('pre', {}, text))
-
-/** @param {Turn} turn @param {string} kind @param {...(Node | string)} contents @returns {HTMLElement} */
-const step = (turn, kind, ...contents) => turn.steps.appendChild(el('li', `step ${kind}`, ...contents))
-
-/** @param {Turn} turn @param {string} label @param {string} text @returns {HTMLElement} */
-const remark = (turn, label, text) => step(turn, '', el('b', {}, label), text)
-
-/** @param {FeedItem} item */
-function advance({ bot, data, time }) {
-  const now = Date.parse(time)
-  if (data.type === 'started') turns.set(data.turn, open(data.goal, data.by, now))
-  const turn = turns.get(data.turn)
+/** @param {FeedItem} item @param {TurnEvent} event */
+function advanceTurn(item, event) {
+  const now = Date.parse(item.time)
+  if (event.type === 'started') {
+    const turn = new Timeline(event.goal, event.by, now)
+    turns.set(event.turn, turn)
+    pane.add(turn)
+  }
+  const turn = turns.get(event.turn)
   if (!turn) return
-  if (data.type !== 'reasoning') turn.thought = undefined
-  switch (data.type) {
-    case 'observed': return step(turn, '', folded('observed', data.text))
-    case 'reasoning': return (turn.thought ??= step(turn, 'thought reasoning', el('b', {}, 'thought'))).append(data.delta)
-    case 'steered': return remark(turn, 'heard', data.text)
-    case 'retry': return remark(turn, 'retry', `${data.reason} Waiting ${duration(data.seconds * 1000)}.`)
-    case 'compacted': return remark(turn, 'compacted', data.layer)
-    case 'reflecting': return remark(turn, 'reflecting', 'Checking the outcome against the world.')
-    case 'tool_call': return turn.calls.push({ name: data.name, began: now, step: addCall(turn, bot, data.name, data.arguments) })
+  pane.changed(turn)
+  const remark = (/** @type {string} */ label, /** @type {string} */ text) => void turn.steps.push(new TextStep(label, text))
+  switch (event.type) {
+    case 'observed': return remark('observed', event.text)
+    case 'reasoning': return extend(turn, 'thought', event.delta)
+    case 'text': return extend(turn, 'said', event.delta)
+    case 'steered': return remark('heard', event.text)
+    case 'retry': return remark('retry', `${event.reason} Waiting ${duration(event.seconds * 1000)}.`)
+    case 'compacted': return remark('compacted', event.layer)
+    case 'reflecting': return remark('reflecting', 'Checking the outcome against the world.')
+    case 'tool_call': {
+      const author = { bot: item.bot, role: event.role, key: `${item.id} ${item.time}` }
+      return void turn.steps.push(new CallStep(event.name, event.arguments, now, author))
+    }
     case 'tool_result': {
-      const call = turn.calls.find(({ name }) => name === data.name)
-      turn.calls = turn.calls.filter((other) => other !== call)
-      return call && addResult(call.step, data.ok, data.output, now - call.began)
+      const call = turn.steps.filter((step) => step instanceof CallStep).find((step) => step.name === event.name && !step.result)
+      return call?.finish(event.ok ? 'good' : 'bad', event.output, now)
     }
     case 'ended':
-      if (data.text) step(turn, 'answer', el('b', {}, 'said'), data.text)
-      close(turn, data.outcome, `${duration(now - turn.began)} · model calls: ${data.steps} · tokens: ${number(data.tokens)}`)
-      return turns.delete(data.turn)
+      // The report's text takes the place of the same words as they streamed in.
+      if (streamed(turn, 'said') && event.outcome === 'answered') turn.steps.pop()
+      if (event.text) remark('said', event.text)
+      turn.end = { outcome: event.outcome, cost: `${duration(now - turn.began)} · model calls: ${event.steps} · tokens: ${number(event.tokens)}` }
+      turns.delete(event.turn)
   }
 }
 
-/** @param {Turn} turn @param {string} bot @param {string} name @param {string} input @returns {HTMLElement} */
-function addCall(turn, bot, name, input) {
-  const code = name === 'run_script' ? parsed(input).code : undefined
-  return typeof code === 'string' ? step(turn, 'call', el('b', {}, name), editor(bot, code)) : step(turn, 'call', folded(name, input))
+/** @param {Timeline} turn @param {string} label @returns {TextStep | undefined} Its last step, if that has this label. */
+function streamed(turn, label) {
+  const last = turn.steps.at(-1)
+  return last instanceof TextStep && last.label === label ? last : undefined
 }
 
-/** @param {HTMLElement} call @param {boolean} ok @param {string} output @param {number} ms */
-function addResult(call, ok, output, ms) {
-  const { summary, logs } = parsed(output)
-  call.classList.add(ok ? 'good' : 'bad')
-  call.prepend(el('time', {}, duration(ms)))
-  if (Array.isArray(logs) && logs.length) call.append(el('pre', {}, logs.join('\n')))
-  call.append(ok && typeof summary !== 'string' && output.startsWith('{') ? folded('→', output) : el('div', ok ? '' : 'error', String(summary ?? output)))
+/** @param {Timeline} turn @param {string} label @param {string} delta */
+function extend(turn, label, delta) {
+  const step = streamed(turn, label)
+  if (step) step.text += delta
+  else if (delta.trim()) turn.steps.push(new TextStep(label, delta))
 }
 
-/** @param {string} text @returns {Record<string, unknown>} */
-function parsed(text) {
-  try {
-    return Object(JSON.parse(text))
-  } catch {
-    return {}
-  }
+/** @param {Order} order @param {number} began @returns {Timeline} */
+function beginOrder(order, began) {
+  const timeline = new Timeline(order.line, order.by, began)
+  timeline.steps.push(new CallStep(order.tool, JSON.stringify(order.arguments), began))
+  pane.add(timeline)
+  return timeline
 }
 
-/** @param {FeedItem} item */
-function addOrder({ bot, data, time }) {
-  const turn = open(data.line, data.by, Date.parse(time) - data.milliseconds)
-  addResult(addCall(turn, bot, data.tool, JSON.stringify(data.arguments)), data.ok, data.output, data.milliseconds)
-  close(turn, data.ok ? 'done' : 'failed', 'Built-in order, with no model')
+/** @param {OrderResult} result @param {number} now */
+function endOrder(result, now) {
+  const timeline = orders.get(result.started) ?? beginOrder(result, now - result.milliseconds)
+  orders.delete(result.started)
+  const [call] = timeline.steps
+  if (call instanceof CallStep) call.finish(TONES[result.outcome] ?? 'ended', result.output, now)
+  timeline.end = { outcome: result.outcome, cost: 'An order, with no model' }
+  pane.changed(timeline)
 }
 
-/** What happens outside any turn. @param {FeedItem['data']} event */
+/** What happens outside any turn. @param {Event} event */
 function addEvent(event) {
-  const note = (/** @type {string} */ text) => list.append(el('p', 'muted', text))
+  const note = (/** @type {string} */ text) => pane.add({ size: () => LINE_SIZE, draw: () => el('p', 'muted', text) })
   if (event.type === 'reflex') note(`Reflex: ${event.action}`)
   if (event.type === 'death') note(`Died: ${event.message}`)
   if (event.type === 'job_ended' && event.by === 'an MCP client') note(`MCP: ${event.tool} ${event.ok ? 'finished' : 'failed'}. ${event.outcome}`)
-}
-
-/** @param {string} bot @param {string} script @returns {HTMLElement} */
-function editor(bot, script) {
-  const rows = Math.min(12, script.split('\n').length)
-  const code = el('textarea', { className: 'code', value: script, rows, spellcheck: false, ariaLabel: 'Script' })
-  const name = el('input', { placeholder: 'skill_name', ariaLabel: 'Skill name' })
-  const description = el('input', { placeholder: 'What it does', ariaLabel: 'Skill description' })
-  const output = el('output')
-  /** @param {string} toolName @param {object} input @param {(result: any) => string} describe */
-  const attempt = async (toolName, input, describe) => {
-    output.textContent = 'Working…'
-    output.textContent = await tool(bot, toolName, { ...input, code: code.value }).then(describe, messageOf)
-  }
-  const run = () => attempt('run_script', {}, ({ value, logs }) => [...logs, `Returned ${JSON.stringify(value)}`].join('\n'))
-  const save = () => attempt('save_skill', { name: name.value, description: description.value }, () => `Saved ${name.value}.`)
-  const naming = el('div', { className: 'row', hidden: true }, name, description, button('Save', save, 'primary'))
-  const offerName = () => {
-    naming.hidden = false
-    name.focus()
-  }
-  return el('div', {}, code, el('p', 'row', button('Run again', run), button('Save as a skill', offerName)), naming, output)
 }

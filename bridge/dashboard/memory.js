@@ -1,64 +1,76 @@
-// The Memory page.
+// The Memory page: the filter, the pages of rows, and what acts on many rows.
 
-import { post, send } from './api.js'
-import { button, byId, el, handler, number, toast } from './dom.js'
+/** @import { Record as Row, Stats } from './types.js' */
+import { download, post } from './api.js'
+import { backUp } from './backup.js'
+import { askFirst } from './dialog.js'
+import { byId, el, handler, once, showRows, toast } from './dom.js'
+import { memoryRow } from './memory-row.js'
+import { counted, number } from './words.js'
 
 const PAGE = 25
+/** As many as the store gives. */
+const MOST_MATCHES = 1000
 const CHART_DAYS = 45
 const DAY_MS = 86_400_000
 const form = byId('filter', HTMLFormElement)
+const list = byId('rows', HTMLElement)
+const players = byId('player-filter', HTMLSelectElement)
+
+/** @typedef {ReturnType<typeof readForm>} Choice */
+
+/** What is asked for. The form may hold words that have not been searched for yet. */
+let choice = readForm()
 let offset = 0
 let latestLoad = 0
+/** What the page shows, which is what Export writes. @type {{ choice: Choice, matches?: Row[] }} */
+let shown = { choice }
 
-/** @param {string} name @returns {string} */
-const field = (name) => String(new FormData(form).get(name) ?? '').trim()
-
-/** @returns {Record<string, string | undefined>} */
-function filter() {
+function readForm() {
+  const fields = new FormData(form)
+  const field = (/** @type {string} */ name) => String(fields.get(name) ?? '').trim() || undefined
   /** @param {string} name @param {string} time */
-  const moment = (name, time) => (field(name) ? new Date(`${field(name)}T${time}`).toISOString() : undefined)
-  const chosen = Object.fromEntries(['table', 'player', 'world'].map((name) => [name, field(name) || undefined]))
-  return { ...chosen, since: moment('since', '00:00'), until: moment('until', '23:59:59.999') }
+  const moment = (name, time) => field(name) && new Date(`${field(name)}T${time}`).toISOString()
+  const period = { since: moment('since', '00:00'), until: moment('until', '23:59:59.999') }
+  const filter = { table: field('table'), player: field('player'), world: field('world'), superseded: fields.has('superseded'), ...period }
+  return { query: field('query'), filter }
 }
 
-async function loadRows() {
+/** @param {Row[]} [known] The matches of the search, if they need not be found again. */
+async function loadRows(known) {
   const load = ++latestLoad
-  const query = field('query')
-  /** @type {{ records: Row[], total?: number }} */
-  const page = query
-    ? { records: await post('memory', { op: 'search', query, filter: filter(), limit: PAGE }) }
-    : await post('memory', { op: 'list', filter: filter(), offset, limit: PAGE })
+  const { query, filter } = choice
+  /** @type {Row[] | undefined} */
+  const matches = query ? (known ?? (await post('memory', { op: 'search', query, filter, limit: MOST_MATCHES }))) : undefined
+  /** @type {import('./types.js').Page} */
+  const { records, total } = matches
+    ? { records: matches.slice(offset, offset + PAGE), total: matches.length }
+    : await post('memory', { op: 'list', filter, offset, limit: PAGE })
   if (load !== latestLoad) return
-  const end = offset + page.records.length
-  byId('rows', HTMLElement).replaceChildren(...page.records.map(row))
-  byId('newer', HTMLButtonElement).disabled = offset === 0
-  byId('older', HTMLButtonElement).disabled = end >= (page.total ?? 0)
-  const range = page.total ? `${number(offset + 1)}–${number(end)} of ${number(page.total)}` : ''
-  byId('range', HTMLElement).textContent = query ? 'Best matches first' : range
+  if (offset > 0 && offset >= total) {
+    // The last page has been forgotten.
+    offset = Math.max(0, Math.ceil(total / PAGE) - 1) * PAGE
+    return loadRows(matches)
+  }
+  shown = { choice, matches }
+  showRows(list, records, (row) => `${row.id} ${row.superseded_by} ${row.text}`, (row) => memoryRow(row, afterChange))
+  showRange(records.length, total, Boolean(matches))
 }
 
-/** @param {Row} record @returns {HTMLElement} */
-function row(record) {
-  const about = [new Date(record.time).toLocaleString(), record.player, record.world, record.private && 'private', record.source]
-  const body = el('div', {}, el('p', {}, record.text), el('small', {}, about.filter(Boolean).join(' · ')))
-  const actions = el('div', 'row')
-  const item = el('li', {}, el('span', `pill ${record.table}`, record.table), body, actions)
+/** @param {number} onPage @param {number} total @param {boolean} isSearch */
+function showRange(onPage, total, isSearch) {
+  const end = offset + onPage
+  const found = total === MOST_MATCHES ? `the best ${number(total)} matches` : `${number(total)}, best matches first`
+  byId('range', HTMLElement).textContent = total ? `${number(offset + 1)}–${number(end)} of ${isSearch ? found : number(total)}` : ''
+  byId('previous', HTMLButtonElement).disabled = offset === 0
+  byId('next', HTMLButtonElement).disabled = end >= total
+  Object.assign(byId('export', HTMLButtonElement), { disabled: !total, textContent: `Export ${counted(total, 'row')}, unsealed` })
+}
 
-  /** @param {string} label @param {() => object} request */
-  const confirmWith = (label, request) => {
-    const confirm = button(label, () => post('memory', request()).then(showMemory), 'small primary')
-    actions.replaceChildren(confirm, button('Cancel', () => item.replaceWith(row(record))))
-    confirm.focus()
-  }
-  const edit = () => {
-    const text = el('textarea', { value: record.text, ariaLabel: 'Text', rows: 3 })
-    body.replaceChildren(text)
-    confirmWith('Save', () => ({ op: 'edit', id: record.id, text: text.value }))
-    text.focus()
-  }
-  if (record.table === 'facts' || record.table === 'episodes') actions.append(button('Edit', edit))
-  actions.append(button('Forget', () => confirmWith('Erase for good', () => ({ op: 'forget', id: record.id })), 'small danger'))
-  return item
+async function afterChange() {
+  await showMemory()
+  // The row that had the focus is gone.
+  if (document.activeElement === document.body) list.focus({ preventScroll: true })
 }
 
 async function loadCounts() {
@@ -69,7 +81,7 @@ async function loadCounts() {
   const days = Array.from({ length: CHART_DAYS }, (_, index) => dayAt(index).toISOString().slice(0, 10))
   const most = Math.max(1, ...days.map((day) => totals.get(day) ?? 0))
   const bars = days.map((day) => {
-    const bar = el('div', { title: `${day}: ${number(totals.get(day) ?? 0)} rows` })
+    const bar = el('div', { title: `${day}: ${counted(totals.get(day) ?? 0, 'row')}` })
     bar.style.height = `${(100 * (totals.get(day) ?? 0)) / most}%`
     return bar
   })
@@ -79,39 +91,75 @@ async function loadCounts() {
     el('div', { className: 'chart', role: 'img', ariaLabel: `Rows for each of the last ${CHART_DAYS} days` }, ...bars),
     el('div', 'row', el('small', 'grow', days[0]), el('small', {}, 'today')),
   )
-  offerChoices('player', stats.players)
-  offerChoices('world', stats.worlds)
+  offerChoices(players, stats.players)
+  offerChoices(byId('world-filter', HTMLSelectElement), stats.worlds)
+  byId('players', HTMLElement).replaceChildren(...stats.players.map((player) => new Option(player)))
 }
 
-/** @param {string} name @param {string[]} choices */
-function offerChoices(name, choices) {
-  const select = form.elements.namedItem(name)
-  if (!(select instanceof HTMLSelectElement)) return
+/** What is chosen stays, even when its last row has gone. @param {HTMLSelectElement} select @param {string[]} names */
+function offerChoices(select, names) {
   const chosen = select.value
-  select.replaceChildren(select.options[0], ...choices.map((choice) => el('option', { selected: choice === chosen }, choice)))
+  const offered = !chosen || names.includes(chosen) ? names : [...names, chosen]
+  select.replaceChildren(select.options[0], ...offered.map((name) => new Option(name, name, false, name === chosen)))
 }
 
-async function download() {
+async function exportShown() {
   const format = byId('format', HTMLSelectElement).value
-  const file = await (await send('export', { format, filter: filter() })).blob()
-  const link = el('a', { href: URL.createObjectURL(file), download: `echo-loop-memory.${format}` })
-  link.click()
-  setTimeout(() => URL.revokeObjectURL(link.href), 60_000)
-  toast('Exported. That file is not sealed.')
+  const { filter } = shown.choice
+  const request = { format, filter, ids: shown.matches?.map(({ id }) => id), current_only: !filter.superseded }
+  const rows = await download('export', request, `echo-loop-memory.${format}`)
+  toast(`Exported ${counted(rows, 'row')}. That file is not sealed.`)
 }
 
-/** @param {() => number} next @returns {(event?: Event) => Promise<void>} */
-const turnTo = (next) =>
-  handler(() => {
-    offset = Math.max(0, next())
-    return loadRows()
+async function forgetPlayer() {
+  const name = byId('player-to-forget', HTMLInputElement)
+  const player = name.value.trim()
+  /** @type {import('./types.js').Preview} */
+  const preview = await post('memory', { op: 'preview_forget_player', player })
+  const sample = (/** @type {Row[]} */ rows) => rows.length > 0 && el('pre', {}, rows.map(({ text }) => text).join('\n'))
+  const contents = [
+    el('p', {}, `This erases ${counted(preview.total_erased, 'row')} in every world, and what the bots still hold of their words. It cannot be undone.`),
+    sample(preview.erased),
+    preview.total_kept > 0 && el('p', {}, `It keeps ${counted(preview.total_kept, 'row')}: protections, and rows in which the name may be an ordinary word.`),
+    sample(preview.kept),
+  ]
+  const act = async () => {
+    /** @type {import('./types.js').Forgotten} */
+    const { forgotten } = await post('memory', { op: 'forget_player', player })
+    toast(`Erased ${counted(forgotten, 'row')} about ${player}.`)
+  }
+  if (!(await askFirst({ title: `Forget ${player}?`, contents, action: 'Erase for good', act }))) return
+  name.value = ''
+  if (players.value.toLowerCase() === player.toLowerCase()) {
+    players.value = ''
+    choice = { ...choice, filter: { ...choice.filter, player: undefined } }
+  }
+  await showMemory()
+}
+
+const applyForm = handler(() => {
+  choice = readForm()
+  offset = 0
+  return loadRows()
+})
+
+/** @param {number} pages */
+const turn = (pages) =>
+  handler(async () => {
+    offset = Math.max(0, offset + pages * PAGE)
+    await loadRows(shown.choice === choice ? shown.matches : undefined)
+    form.scrollIntoView({ block: 'nearest' })
   })
 
-form.onsubmit = turnTo(() => 0)
-for (const choice of form.querySelectorAll('select, [type=date]')) choice.addEventListener('change', turnTo(() => 0))
-byId('newer', HTMLElement).onclick = turnTo(() => offset - PAGE)
-byId('older', HTMLElement).onclick = turnTo(() => offset + PAGE)
-byId('export', HTMLElement).onclick = handler(download)
+form.onsubmit = applyForm
+for (const input of form.querySelectorAll('select, [type=date], [type=checkbox]')) input.addEventListener('change', applyForm)
+// Emptying the box ends the search.
+form.addEventListener('input', () => choice.query && !readForm().query && applyForm())
+byId('previous', HTMLElement).onclick = turn(-1)
+byId('next', HTMLElement).onclick = turn(1)
+byId('export', HTMLElement).onclick = once(exportShown)
+byId('back-up', HTMLElement).onclick = once(backUp)
+byId('forget-player', HTMLElement).onsubmit = once(forgetPlayer)
 
 export async function showMemory() {
   await Promise.all([loadRows(), loadCounts()])

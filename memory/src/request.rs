@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use chrono::{DateTime, NaiveDate, Utc};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{KeySource, Passphrase, Record, StoredVector, Table, record::same_name};
@@ -124,7 +125,7 @@ pub enum Ranking {
     Vector,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Page {
     pub records: Vec<Record>,
     /// How many rows match, on all pages.
@@ -162,7 +163,7 @@ impl ExportPage {
 }
 
 /// What forgetting a player would do. Each list holds only some of its rows.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Preview {
     pub total_erased: usize,
     pub erased: Vec<Record>,
@@ -177,7 +178,7 @@ pub struct BackedUp {
     pub bytes: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Forgotten {
     /// How many rows were erased.
     pub forgotten: usize,
@@ -199,7 +200,7 @@ pub struct Rekeyed {
     pub advice: String,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Counts {
     pub episodes: usize,
     pub facts: usize,
@@ -226,7 +227,7 @@ impl Counts {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Day {
     /// In UTC.
     pub day: NaiveDate,
@@ -234,7 +235,7 @@ pub struct Day {
     pub rows: Counts,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Stats {
     pub total: usize,
     pub tables: Counts,

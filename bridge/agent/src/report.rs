@@ -1,6 +1,6 @@
 //! What the agent tells the outside: how a turn goes, and how it ended.
 
-use echo_tools::Audience;
+use echo_tools::{Audience, Role};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -42,7 +42,7 @@ impl Report {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct TurnEvent {
     pub turn: u64,
     #[serde(skip)]
@@ -51,7 +51,7 @@ pub struct TurnEvent {
     pub happening: Happening,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Happening {
@@ -84,6 +84,8 @@ pub enum Happening {
     ToolCall {
         name: String,
         arguments: String,
+        /// The rights that it was made with.
+        role: Role,
     },
     ToolResult {
         name: String,
@@ -98,7 +100,7 @@ pub enum Happening {
     Ended(Report),
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct TurnState {
     pub id: u64,
     pub by: String,
@@ -107,7 +109,7 @@ pub struct TurnState {
     pub tokens: u64,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct AgentState {
     pub model: Option<String>,
     /// The turns that are running.

@@ -70,6 +70,13 @@ impl Bot {
         self.0.avatar.notes.lock().route.iter().copied().map(cell_out).collect()
     }
 
+    /// The land where the server has refused to let the bot dig or place, as the centre and radius of each square.
+    pub fn closed_land(&self) -> Vec<(echo_tools::BlockPos, i32)> {
+        let dimension = self.world().dimension.clone();
+        let areas = self.0.avatar.notes.lock().claims.areas(&dimension);
+        areas.into_iter().map(|area| (cell_out(area.centre), area.radius)).collect()
+    }
+
     pub(crate) fn speak(&self, text: &str, to: Option<&str>, may_command: bool) -> Result<Queued, ToolError> {
         drop(self.online()?);
         let queued = self.0.chat.lock().say(text, to, may_command)?;

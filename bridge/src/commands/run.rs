@@ -28,12 +28,13 @@ const GRACE: Duration = Duration::from_millis(500);
 pub(super) async fn run(paths: Paths, flags: Flags, resident: bool) -> anyhow::Result<()> {
     super::confirm::ask_if_needed(&paths, &flags).await?;
     let signalled = on_signal()?;
-    let mut config = Config::load_confirmed(&paths, &flags).await?;
+    let config = Config::load_confirmed(&paths, &flags).await?;
     paths.create_data_folder()?;
     let ownership = Ownership::take(&paths).await?;
-    let mut process = Process { paths, flags, resident, ownership, signalled, bound: None, lan: None };
-    while process.serve(config).await? == Ending::Restart {
-        config = Config::load_confirmed(&process.paths, &process.flags).await?;
+    let mut process = Process { paths, flags, resident, ownership, signalled, bound: None, lan: None, in_use: None };
+    let mut ended = process.serve(config, None).await;
+    while ended? == Ending::Restart {
+        ended = process.restart().await;
     }
     Ok(())
 }
@@ -49,10 +50,25 @@ struct Process {
     bound: Option<(Listen, SocketAddr)>,
     /// The LAN world that was chosen, so that a restart does not ask again.
     lan: Option<Lan>,
+    /// The settings that the bots last played with.
+    in_use: Option<Config>,
 }
 
 impl Process {
-    async fn serve(&mut self, mut config: Config) -> anyhow::Result<Ending> {
+    /// Settings that the bots cannot start with must not end them, so they go on with those that they had.
+    async fn restart(&mut self) -> anyhow::Result<Ending> {
+        let ended = async { self.serve(Config::load_confirmed(&self.paths, &self.flags).await?, None).await }.await;
+        match (ended, self.in_use.clone()) {
+            (Err(error), Some(config)) => {
+                let problem = format!("The restart failed, so the earlier settings are in use: {error:#}");
+                tracing::warn!("{problem}");
+                self.serve(config, Some(problem)).await
+            }
+            (ended, _) => ended,
+        }
+    }
+
+    async fn serve(&mut self, mut config: Config, restart_problem: Option<String>) -> anyhow::Result<Ending> {
         let proxy = ViaProxy::new(&self.paths, &config)?;
         let listener = self.bind(config.listen).await?;
         let address = listener.local_addr()?;
@@ -68,7 +84,7 @@ impl Process {
 
         let (ending, mut ended) = watch::channel(None);
         let (paths, flags) = (self.paths.clone(), self.flags.clone());
-        let site = Arc::new(Site { team: team.clone(), paths, flags, ending, saving: Default::default() });
+        let site = Arc::new(Site::new(team.clone(), paths, flags, ending, restart_problem));
         let guard = Guard::new(team.common.secrets.tokens(), &config.mcp, address);
         let served = |bot: &Arc<Companion>| {
             (bot.name().to_owned(), bot.registry.clone(), Arc::new(bot.presence.bot.clone()) as _)
@@ -101,6 +117,8 @@ impl Process {
             never = print_name_codes(&team), if !self.resident => match never {},
         };
 
+        self.in_use = Some(Config::clone(&team.common.config()));
+        self.lan = site.picked_lan.lock().take().or(self.lan.take());
         self.ownership.withdraw();
         site.ending.send_replace(Some(ending));
         closing.cancel();
@@ -119,7 +137,7 @@ impl Process {
         if *lan && self.lan.is_none() {
             // An MCP client is waiting for a resident, so that one gives up.
             self.lan = Some(Lan::choose(&state, host.as_ref().map(ServerAddress::host), !self.resident).await?);
-        } else if !*lan && !is_set && !self.resident {
+        } else if self.lan.is_none() && !is_set && !self.resident {
             self.lan = Lan::offer(&state, &config.server).await?;
         }
         if let Some(lan) = &self.lan {

@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use echo_tools::{Approver, Audience, Caller, Role, ToolError};
 
 use super::{
-    feed::Kind,
+    feed::Entry,
     presence::Presence,
     questions::{Owner, Question, Verdict},
 };
@@ -50,7 +50,7 @@ impl Presence {
 
     fn put_to_console(&self, question: &Question, audience: Audience) {
         self.common.questions.telling(question.id, Owner::Console, std::future::ready(true));
-        self.common.feed.push(self.name(), Kind::Question, audience, question);
+        self.common.feed.push(self.name(), audience, Entry::Question(question.clone()));
     }
 
     fn put_to_player(&self, question: &Question, player: &str) {

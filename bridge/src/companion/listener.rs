@@ -5,7 +5,7 @@ use std::sync::Arc;
 use echo_tools::{Audience, Caller, Episode, Event, LoggedEvent, World};
 use tokio::sync::broadcast::error::RecvError;
 
-use super::{Companion, Team, feed::Kind};
+use super::{Companion, Team, feed::Entry};
 
 impl Companion {
     pub(super) async fn listen(self: &Arc<Self>, team: &Team) {
@@ -18,7 +18,7 @@ impl Companion {
                 self.presence.people().iter().for_each(|player| self.common().names.player_left(player));
             }
             for logged in page.events {
-                self.common().feed.push(self.name(), Kind::Event, logged.audience.clone(), &logged.event);
+                self.common().feed.push(self.name(), logged.audience.clone(), Entry::Event(logged.event.clone()));
                 if matches!(logged.event, Event::Spawn { .. }) && !std::mem::replace(&mut has_spawned, true) {
                     self.arrive().await;
                 }

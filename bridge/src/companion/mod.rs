@@ -34,7 +34,11 @@ use tokio::sync::{Semaphore, watch};
 
 use self::{delegate::Delegations, journal::Journal, presence::Presence};
 pub(crate) use self::{
+    feed::FeedItem,
     models::find_model,
+    names::NameCode,
+    questions::Question,
+    rights::Grant,
     team::{Common, Team, bot_namespace},
 };
 

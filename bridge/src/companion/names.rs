@@ -8,6 +8,7 @@ use std::{
 };
 
 use parking_lot::Mutex;
+use schemars::JsonSchema;
 use serde::Serialize;
 use tokio::sync::broadcast;
 
@@ -16,7 +17,7 @@ use crate::secrets::short_code;
 /// A try this soon after a wrong one fails unseen, so that guessing would take a lifetime.
 const PAUSE_AFTER_WRONG_CODE: Duration = Duration::from_secs(1);
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub(crate) struct NameCode {
     pub(crate) player: String,
     /// What they type in the game.

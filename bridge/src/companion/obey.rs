@@ -1,6 +1,6 @@
 //! Carries out a message that is meant for the bot: as a built-in order, or else through the model.
 
-use std::{sync::Arc, time::Instant};
+use std::sync::Arc;
 
 use echo_agent::Message;
 use echo_tools::{Call, Caller, Channel, Effect, ErrorKind, Language, Origin, Place, Places, Role, Surface};
@@ -10,7 +10,7 @@ use tokio::{sync::OwnedSemaphorePermit, task::JoinHandle};
 use super::{
     Companion, Team,
     attention::without_address,
-    feed::Kind,
+    feed::Entry,
     intent::Intent,
     orders::{self, Known, Order},
     questions::Owner,
@@ -47,7 +47,7 @@ impl Team {
         let presence = &companion.presence;
         let an_owner = || presence.owners_online().into_iter().chain(presence.owners()).next();
         let caller = Caller { player: player.or_else(an_owner), ..Caller::console().on(Channel::Whisper) };
-        self.common.feed.push(companion.name(), Kind::Console, caller.audience(), json!({ "text": text }));
+        self.common.feed.push(companion.name(), caller.audience(), Entry::Console { text: text.into() });
 
         let request = companion.request(caller, text, without_address(text, &[companion.name().to_owned()]));
         if let Intent::Answer(allow) = request.intent {
@@ -136,18 +136,14 @@ impl Companion {
 
     async fn run_order(&self, request: Request, tool: &str, arguments: Value) {
         let (caller, language) = (&request.caller, request.language());
-        let started = Instant::now();
+        let shown = self.common().feed.begin_order(self.name(), caller, &request.text, tool, &arguments);
         let call = Call::new(caller.clone(), Surface::Order).with_request(&request.text);
-        let result = self.registry.call(tool, arguments.clone(), call).await;
+        let result = self.registry.call(tool, arguments, call).await;
         let reply = match &result {
             Ok(output) => replies::done(tool, output, language),
             Err(error) => replies::spoken(&error.words.in_language(language)),
         };
-        let entry = json!({
-            "by": caller.name(), "line": request.text, "tool": tool, "arguments": arguments,
-            "ok": result.is_ok(), "output": reply, "milliseconds": started.elapsed().as_millis(),
-        });
-        self.common().feed.push(self.name(), Kind::Order, caller.audience(), entry);
+        shown.end(&result, &reply);
 
         let was_refused = result.is_err_and(|error| error.kind == ErrorKind::Denied);
         let uses_body = self.registry.get(tool, Surface::Order).is_some_and(|tool| tool.spec.effect == Effect::Body);

@@ -15,6 +15,7 @@ use futures::{
     future::{BoxFuture, Shared},
 };
 use parking_lot::Mutex;
+use schemars::JsonSchema;
 use serde::Serialize;
 use tokio::sync::oneshot;
 
@@ -24,7 +25,7 @@ const TYPING_TIME: Duration = Duration::from_secs(5);
 /// A question that closed this long before the next is out of its owner's mind.
 const MIX_UP_TIME: Duration = Duration::from_secs(15);
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub(crate) struct Question {
     pub(crate) id: u64,
     pub(crate) bot: String,

@@ -5,6 +5,7 @@ use std::{collections::HashMap, sync::Arc};
 use anyhow::{Context, bail};
 use echo_tools::{ChatLine, Proof, Role, State};
 use parking_lot::Mutex;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::config::Circle;
@@ -12,8 +13,8 @@ use crate::config::Circle;
 const VERSION: u32 = 2;
 const CLAIM_TRIES: u32 = 10;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Grant {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Grant {
     name: String,
     /// When known, it decides: a name can pass to another player.
     uuid: Option<String>,
@@ -180,6 +181,17 @@ impl Grants {
             }));
         })
         .await
+    }
+
+    /// Every claim and every trust of this world.
+    pub(crate) fn all(&self) -> Vec<Grant> {
+        self.grants.lock().clone()
+    }
+
+    /// Takes back a role that was given in chat, whoever gave it.
+    pub(crate) async fn revoke(&self, player: &str, role: Role) -> anyhow::Result<()> {
+        self.change(|grants| grants.retain(|grant| grant.role != role || !grant.name.eq_ignore_ascii_case(player)))
+            .await
     }
 
     async fn change(&self, change: impl FnOnce(&mut Vec<Grant>)) -> anyhow::Result<()> {

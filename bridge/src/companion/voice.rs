@@ -6,10 +6,10 @@ use std::collections::VecDeque;
 use async_trait::async_trait;
 use echo_tools::{Call, Caller, Channel, Eraser, ErrorKind, Layer, Next, Origin, Role, ToolError};
 use parking_lot::Mutex;
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::sync::MutexGuard;
 
-use super::{feed::Kind, presence::Presence};
+use super::{feed::Entry, presence::Presence};
 
 /// About three lines. An owner's line waits behind one message for a guest at most.
 const LONGEST_FOR_A_GUEST: usize = 640;
@@ -80,7 +80,7 @@ impl Presence {
     /// Answers through the door that the request came in by.
     pub(super) fn reply(&self, to: &Caller, text: &str) {
         if matches!(to.origin, Origin::Console | Origin::Mcp) {
-            return self.common.feed.push(self.name(), Kind::Reply, to.audience_of_talk(), json!({ "text": text }));
+            return self.common.feed.push(self.name(), to.audience_of_talk(), Entry::Reply { text: text.into() });
         }
         if let Some(player) = &to.player
             && to.role > Role::Guest

@@ -2,20 +2,19 @@
 
 use std::path::Path;
 
-use anyhow::{Context, anyhow, bail, ensure};
+use anyhow::{anyhow, bail, ensure};
 use serde_json::{Map, Value};
-use toml_edit::{Document, DocumentMut, Item, Table, TableLike};
+use toml_edit::Document;
 
 use super::{
     Config,
+    rewrite::edit,
     typed::{Fault, Typed, plain_key},
 };
 use crate::paths::{Paths, read_text, write_atomically};
 
 pub(super) const DEFAULT: &str = include_str!("default.toml");
 const MAX_FILE_BYTES: usize = 1 << 20;
-/// Each part of a dotted key is a level of nesting, and of recursion.
-const MAX_KEY_PARTS: usize = 8;
 
 /// The file's text, or the commented default while there is no file.
 fn text(paths: &Paths) -> anyhow::Result<String> {
@@ -94,6 +93,11 @@ fn explain(message: &str) -> String {
         format!("there is no setting \"{typed}\".{remedy}")
     } else if message.starts_with("unknown variant") {
         format!("\"{typed}\" is not one of {}.{hint}", known.join(", "))
+    } else if message.starts_with("invalid value: integer") {
+        format!(
+            "{typed} is out of range. Give a {} number.",
+            if typed.starts_with('-') { "positive" } else { "smaller" }
+        )
     } else {
         message
             .replace("a sequence", "a list such as [\"Sam\"]")
@@ -107,48 +111,6 @@ fn line_of_key(text: &str, message: &str) -> Option<usize> {
     let line_of =
         |key: &str| text.lines().position(|line| line.split_once('=').is_some_and(|(set, _)| plain_key(set) == key));
     message.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').take(50).find_map(line_of).map(|index| index + 1)
-}
-
-fn edit(text: &str, changes: &Map<String, Value>) -> anyhow::Result<String> {
-    let mut document: DocumentMut = text.parse()?;
-    for (path, value) in changes {
-        let has_few_parts = path.split('.').nth(MAX_KEY_PARTS).is_none();
-        ensure!(has_few_parts, "no setting's key has more than {MAX_KEY_PARTS} parts. Check the key.");
-        let not_a_setting = || format!("there is no setting \"{path}\".");
-        let mut keys: Vec<&str> = path.split('.').collect();
-        let last = keys.pop().with_context(not_a_setting)?;
-        let mut item = document.as_item_mut();
-        for key in keys {
-            item = match key.parse::<usize>() {
-                Ok(index) => item.get_mut(index),
-                Err(_) => item.as_table_like_mut().map(|table| {
-                    let key = as_typed_in(table, key);
-                    table.entry(&key).or_insert(Item::Table(Table::new()))
-                }),
-            }
-            .with_context(not_a_setting)?;
-        }
-        let table = item.as_table_like_mut().with_context(not_a_setting)?;
-        let last = &as_typed_in(table, last);
-        if value.is_null() {
-            table.remove(last);
-            continue;
-        }
-        let mut value = serde::Serialize::serialize(value, toml_edit::ser::ValueSerializer::new())?;
-        match table.get_mut(last).and_then(Item::as_value_mut) {
-            Some(old) => {
-                *value.decor_mut() = old.decor().clone();
-                *old = value;
-            }
-            None => drop(table.insert(last, value.into())),
-        }
-    }
-    Ok(document.to_string())
-}
-
-/// The file may spell a key in another letter case.
-fn as_typed_in(table: &dyn TableLike, key: &str) -> String {
-    table.iter().map(|(typed, _)| typed).find(|typed| plain_key(typed) == key).unwrap_or(key).to_owned()
 }
 
 #[cfg(test)]
@@ -177,6 +139,7 @@ mod tests {
             ("\n[model]\napi_key = \"sk-secret\"", "line 3: there is no setting \"api_key\". Set ECHO_LOOP_API_KEY"),
             ("owners = true", "line 1: invalid type: boolean `true`, expected a list such as [\"Sam\"]"),
             ("owners = \"Sam, Alex\"", "line 1: owners holds \"Sam, Alex\", which is not one player"),
+            ("owners = [\"Sam; Alex\"]", "line 1: owners holds \"Sam; Alex\", which is not one player"),
             ("world = \"a\"\nWorld = \"b\"", "line 2: world is set twice"),
             ("[limits]\n\ndaily_calls = \"2.000\"", "line 3: invalid type"),
             ("[[bots]]\nusername = \"Ada\"\n[[bots]]\nusername = \"Bob\"\nowner = 1", "line 5: there is no"),

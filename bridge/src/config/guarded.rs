@@ -4,6 +4,7 @@
 use std::{collections::BTreeSet, fmt};
 
 use echo_memory::{Embeddings, Store};
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::json;
 use sha2::{Digest, Sha256};
@@ -19,7 +20,7 @@ enum Part {
     ProxyArguments,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub(crate) struct Guarded {
     /// As in the file: `key = value`.
     pub(crate) line: String,
@@ -37,7 +38,7 @@ impl Guarded {
 }
 
 /// The guarded settings that came from the file, and that no owner has confirmed.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 pub(crate) struct Unconfirmed(pub(crate) Vec<Guarded>);
 
 impl Unconfirmed {

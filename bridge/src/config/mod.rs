@@ -4,6 +4,8 @@ mod circle;
 mod file;
 mod guarded;
 mod listen;
+mod players;
+mod rewrite;
 mod typed;
 
 use std::path::PathBuf;
@@ -18,6 +20,7 @@ use echo_sandbox::SandboxConfig;
 pub(crate) use file::write_default_if_missing;
 pub(crate) use guarded::{Unconfirmed, seal_first_settings};
 pub(crate) use listen::Listen;
+pub(crate) use players::read_players;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -134,6 +137,27 @@ impl Config {
         Ok((text, saved.clone(), saved.with_flags(flags)?))
     }
 
+    /// The keys that the flags decide, whatever the file says.
+    pub(crate) fn keys_set_by(&self, flags: &Flags) -> Vec<String> {
+        let names_a_model = flags.llm_url.is_some() || flags.llm_model.is_some();
+        let keys = [
+            ("server", flags.server.is_some() || flags.host.is_some() || flags.port.is_some()),
+            ("username", flags.username.is_some()),
+            ("bots", !self.left_out_bots.is_empty()),
+            ("owners", !flags.owner.is_empty()),
+            ("world", flags.world.is_some()),
+            ("listen", flags.listen.is_some()),
+            ("no_llm", flags.no_llm || names_a_model),
+            ("model.url", flags.llm_url.is_some()),
+            ("model.model", flags.llm_model.is_some()),
+            ("model.api", flags.llm_api.is_some()),
+            ("memory.embeddings", flags.embeddings.is_some()),
+            ("mcp.compat", flags.compat.is_some()),
+            ("viaproxy", flags.viaproxy.is_some()),
+        ];
+        keys.into_iter().filter(|(_, is_set)| *is_set).map(|(key, _)| key.into()).collect()
+    }
+
     fn with_flags(mut self, flags: &Flags) -> anyhow::Result<Self> {
         let flags = flags.clone();
         self.server = flags.server.or(flags.host).unwrap_or(self.server);
@@ -240,7 +264,7 @@ impl Config {
                 return Err(format!("Two bots have the username {}. Rename one.", profile.username));
             }
             for (key, players) in [("owners", &profile.owners), ("friends", &profile.friends)] {
-                if let Some(wrong) = players.iter().find(|name| name.trim().is_empty() || name.contains(',')) {
+                if let Some(wrong) = players.iter().find(|name| !players::is_one(name)) {
                     return Err(format!(
                         "{key} holds \"{wrong}\", which is not one player. Give each name or UUID by itself."
                     ));

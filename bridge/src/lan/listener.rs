@@ -25,7 +25,7 @@ const LONGEST_NAME: usize = 80;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct LanWorld {
     /// The game makes it from the player's name and the world's.
-    pub(super) name: String,
+    pub(crate) name: String,
     pub(crate) address: ServerAddress,
 }
 

@@ -75,6 +75,14 @@ impl Lan {
         Self::adopt(listener, world, state).await.map(Some)
     }
 
+    /// The world at this address, which an owner has picked from those [`heard`].
+    pub(crate) async fn pick(state: &dyn State, address: &ServerAddress) -> anyhow::Result<Self> {
+        let listener = Listener::open()?;
+        let world = listener.listen().await.into_iter().find(|world| world.address == *address);
+        let world = world.with_context(|| format!("No world is open at {address} any more. {HOW_TO_OPEN}"))?;
+        Self::adopt(listener, world, state).await
+    }
+
     /// Calls `moved` whenever the same world is opened again on another port.
     pub(crate) async fn follow(&mut self, mut moved: impl FnMut(ServerAddress)) -> Infallible {
         let mut mentioned = None;
@@ -102,6 +110,11 @@ impl Lan {
         tracing::info!("Joining the LAN world {world}.");
         Ok(Self { listener, world })
     }
+}
+
+/// Every world that announces itself within a moment.
+pub(crate) async fn heard() -> anyhow::Result<Vec<LanWorld>> {
+    Ok(Listener::open()?.listen().await)
 }
 
 /// Listens for a moment and no longer, and remembers nothing.

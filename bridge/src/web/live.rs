@@ -1,8 +1,7 @@
-//! Routes for watching and directing the bots.
+//! Routes for watching the bots.
 
-use std::{convert::Infallible, sync::Arc, time::Instant};
+use std::{convert::Infallible, future::ready, sync::Arc};
 
-use anyhow::anyhow;
 use axum::{
     Json,
     extract::State,
@@ -11,113 +10,122 @@ use axum::{
         sse::{Event, KeepAlive, Sse},
     },
 };
-use echo_tools::{Caller, Places, World};
+use echo_agent::AgentState;
+use echo_tools::{Activity, BlockPos, Caller, Place, Places, Snapshot, World};
 use futures::{StreamExt, stream};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
 use tokio_stream::wrappers::BroadcastStream;
 
 use super::{Answer, Input, Refusal, Shared};
-use crate::companion::Companion;
+use crate::companion::{Companion, NameCode, Question};
 
-const LONGEST_MESSAGE: usize = 4000;
+#[derive(Serialize, JsonSchema)]
+pub(super) struct AppState {
+    server: String,
+    world: String,
+    no_llm: bool,
+    model_problem: Option<String>,
+    claim_code: Option<String>,
+    name_codes: Vec<NameCode>,
+    /// The oldest of `questions`.
+    question: Option<Question>,
+    questions: Vec<Question>,
+    places: Vec<Place>,
+    bots: Vec<BotState>,
+}
 
-pub(super) async fn state(State(site): Shared) -> Answer {
+#[derive(Serialize, JsonSchema)]
+struct BotState {
+    name: String,
+    owners: Vec<String>,
+    status: BotStatus,
+    /// Null while the bot is offline.
+    snapshot: Option<Snapshot>,
+    path: Vec<BlockPos>,
+    closed_land: Vec<Square>,
+    job: Option<Activity>,
+    mind: AgentState,
+}
+
+/// The result of the tool `status`.
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+struct BotStatus {
+    online: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+    #[serde(flatten)]
+    rest: Map<String, Value>,
+}
+
+/// Land that the server protects.
+#[derive(Serialize, JsonSchema)]
+struct Square {
+    centre: BlockPos,
+    radius: i32,
+}
+
+pub(super) async fn state(State(site): Shared) -> Answer<AppState> {
     let (common, config) = (&site.team.common, site.team.common.config());
     let bots = futures::future::join_all(site.team.companions.iter().map(describe)).await;
     // Unreadable memory has its own page to say so on, and must not blank this one.
     let places = site.team.companion(None)?.memory.places().await.unwrap_or_default();
     let questions = common.questions.open();
     let model_problem = common.model_problem.lock().clone();
-    Ok(Json(json!({
-        "server": config.server,
-        "world": config.world,
-        "no_llm": config.no_llm,
-        "model_problem": model_problem,
-        "claim_code": common.grants.claim_code(),
-        "name_codes": common.names.watch().0,
-        "question": questions.first(),
-        "questions": questions,
-        "places": places,
-        "bots": bots,
-    })))
+    Ok(Json(AppState {
+        server: config.server.to_string(),
+        world: config.world.clone(),
+        no_llm: config.no_llm,
+        model_problem,
+        claim_code: common.grants.claim_code(),
+        name_codes: common.names.watch().0,
+        question: questions.first().cloned(),
+        questions,
+        places,
+        bots,
+    }))
 }
 
-async fn describe(companion: &Arc<Companion>) -> Value {
-    let status = companion.order("status", json!({}), Caller::console()).await;
-    json!({
-        "name": companion.name(),
-        "owners": companion.presence.owners(),
-        "status": status.unwrap_or_else(|error| json!({ "online": false, "reason": error.message })),
-        "snapshot": companion.presence.bot.snapshot().ok(),
-        "path": companion.presence.bot.current_path(),
-        "job": companion.registry.body().job(),
-        "mind": companion.agent.state(),
-    })
+async fn describe(companion: &Arc<Companion>) -> BotState {
+    let status = match companion.order("status", json!({}), Caller::console()).await {
+        Ok(status) => serde_json::from_value(status).unwrap_or_default(),
+        Err(error) => BotStatus { reason: Some(error.message), ..BotStatus::default() },
+    };
+    let bot = &companion.presence.bot;
+    BotState {
+        name: companion.name().into(),
+        owners: companion.presence.owners(),
+        status,
+        snapshot: bot.snapshot().ok(),
+        path: bot.current_path(),
+        closed_land: bot.closed_land().into_iter().map(|(centre, radius)| Square { centre, radius }).collect(),
+        job: companion.registry.body().job(),
+        mind: companion.agent.state(),
+    }
 }
 
 #[derive(Deserialize)]
 pub(super) struct Watch {
     #[serde(default)]
     history: bool,
+    /// Leaves out the other bots.
+    bot: Option<String>,
 }
 
 /// A reader that falls behind is cut off, and catches up from the history when it returns.
-pub(super) async fn feed(State(site): Shared, Input(watch): Input<Watch>) -> impl IntoResponse {
-    let (mut history, live) = site.team.common.feed.watch();
+pub(super) async fn feed(State(site): Shared, Input(watch): Input<Watch>) -> Result<impl IntoResponse, Refusal> {
+    let chosen = watch.bot.map(|bot| site.team.companion(Some(&bot))).transpose()?;
+    let only = chosen.map(|companion| companion.name().to_owned());
+    let (mut history, live) = site.team.common.feed.watch(only.as_deref());
     history.retain(|_| watch.history);
-    let live = BroadcastStream::new(live).scan((), |(), item| std::future::ready(item.ok()));
+    let history = stream::iter(history).map(|item| Event::default().json_data(item).unwrap_or_default());
+    let live = BroadcastStream::new(live)
+        .scan((), |(), item| ready(item.ok()))
+        .filter(move |item| ready(item.bot.is_empty() || only.as_ref().is_none_or(|only| *only == item.bot)))
+        .map(|item| Event::default().data(&item.json));
     let mut ending = site.ending.subscribe();
     let ended = async move { drop(ending.wait_for(Option::is_some).await) };
-    let items = stream::iter(history).chain(live).map(|item| Event::default().data(&*item));
-    let events = stream::iter([Event::default().comment("open")]).chain(items).map(Ok::<_, Infallible>);
-    Sse::new(events.take_until(ended)).keep_alive(KeepAlive::default())
-}
-
-#[derive(Deserialize)]
-pub(super) struct Said {
-    text: String,
-    bot: Option<String>,
-    #[serde(rename = "as")]
-    player: Option<String>,
-    /// Answer only once the bot has.
-    #[serde(default)]
-    wait: bool,
-}
-
-pub(super) async fn chat(State(site): Shared, Input(said): Input<Said>) -> Answer {
-    if !(1..=LONGEST_MESSAGE).contains(&said.text.trim().chars().count()) {
-        return Err(anyhow!("A message holds 1 to {LONGEST_MESSAGE} characters.").into());
-    }
-    let answering = site.team.hear_owner(said.bot.as_deref(), said.text.trim(), said.player).await?;
-    if let Some(answering) = answering.filter(|_| said.wait) {
-        answering.await?;
-    }
-    Ok(Json(json!({ "last": site.team.common.feed.last_id() })))
-}
-
-#[derive(Deserialize)]
-pub(super) struct Verdict {
-    id: u64,
-    allow: bool,
-}
-
-pub(super) async fn answer(State(site): Shared, Input(verdict): Input<Verdict>) -> Answer {
-    let was_open = site.team.common.questions.answer_by_id(verdict.id, verdict.allow);
-    was_open.then(|| Json(json!({}))).ok_or_else(|| anyhow!("That question is no longer open.").into())
-}
-
-#[derive(Deserialize)]
-pub(super) struct ToolCall {
-    bot: Option<String>,
-    name: String,
-    #[serde(default)]
-    arguments: Value,
-}
-
-pub(super) async fn tool(State(site): Shared, Input(call): Input<ToolCall>) -> Result<impl IntoResponse, Refusal> {
-    let started = Instant::now();
-    let result = site.team.companion(call.bot.as_deref())?.order(&call.name, call.arguments, Caller::console()).await?;
-    let timing = format!("tool;dur={:.3}", started.elapsed().as_secs_f64() * 1000.0);
-    Ok(([("server-timing", timing)], Json(result)))
+    let events = history.chain(stream::iter([Event::default().comment("live")])).chain(live).map(Ok::<_, Infallible>);
+    Ok(Sse::new(events.take_until(ended)).keep_alive(KeepAlive::default()))
 }

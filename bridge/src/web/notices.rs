@@ -1,11 +1,11 @@
-//! What an owner must be told until they act: a key with no backup, and settings that wait to be confirmed.
+//! What an owner must be told until they act: a key with no backup, and settings that are not in use.
 
 use axum::{Json, extract::State};
 use echo_memory::Store;
-use serde::Deserialize;
-use serde_json::json;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use super::{Answer, Ending, Input, Shared, Site};
+use super::{Answer, Input, Shared, Site};
 use crate::config::{Config, Unconfirmed};
 
 impl Site {
@@ -17,7 +17,7 @@ impl Site {
         Unconfirmed::among(config, &self.flags, self.store().confirmed().as_ref())
     }
 
-    /// A file that does not parse has its own message, on the settings page.
+    /// A file that does not parse has a notice of its own.
     fn unconfirmed(&self) -> Unconfirmed {
         Config::load(&self.paths, &self.flags).and_then(|config| self.unconfirmed_in(&config)).unwrap_or_default()
     }
@@ -32,8 +32,32 @@ impl Site {
     }
 }
 
-pub(super) async fn notices(State(site): Shared) -> Answer {
-    Ok(Json(json!({ "key_reminder": site.store().key_reminder(), "unconfirmed": site.unconfirmed() })))
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Notices {
+    key_reminder: Option<String>,
+    unconfirmed: Unconfirmed,
+    /// The keys whose values in the file are not in use yet.
+    awaiting_restart: Vec<String>,
+    /// A mistake in the config file, or why the last restart failed.
+    problem: Option<String>,
+}
+
+pub(super) async fn notices(State(site): Shared) -> Answer<Notices> {
+    // A save that is under way would look like a change that waits.
+    let _saved = site.saving.lock().await;
+    let mut notices = Notices {
+        key_reminder: site.store().key_reminder(),
+        unconfirmed: site.unconfirmed(),
+        awaiting_restart: Vec::new(),
+        problem: site.restart_problem.clone(),
+    };
+    match Config::load(&site.paths, &site.flags) {
+        Ok(wanted) => {
+            notices.awaiting_restart = site.team.common.config().differences(&notices.unconfirmed.hold_back(wanted));
+        }
+        Err(mistake) => notices.problem = Some(format!("The config file has a mistake: {mistake:#}")),
+    }
+    Ok(Json(notices))
 }
 
 #[derive(Deserialize)]
@@ -45,6 +69,5 @@ pub(super) struct Confirmation {
 /// Restarts the bots, which puts the settings to use.
 pub(super) async fn confirm(State(site): Shared, Input(confirmation): Input<Confirmation>) -> Answer {
     site.store().confirm(confirmation.digests).await?;
-    site.ending.send_replace(Some(Ending::Restart));
-    Ok(Json(json!({})))
+    site.restart()
 }

@@ -49,7 +49,7 @@ pub struct BlockInfo {
     pub properties: BTreeMap<String, String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ItemStack {
     pub id: u32,
     pub name: String,
@@ -58,7 +58,7 @@ pub struct ItemStack {
     pub slot: u16,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct EntityInfo {
     /// The server's entity id.
     pub id: i32,
@@ -75,7 +75,7 @@ pub struct EntityInfo {
     pub health: Option<f32>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Snapshot {
     pub me: EntityInfo,
     pub health: f32,

@@ -7,6 +7,7 @@ use std::{fmt, sync::Arc};
 
 use echo_tools::{Role, State};
 use parking_lot::Mutex;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::charge::Charge;
@@ -51,7 +52,7 @@ struct Spent {
 }
 
 /// Today's use, and its limits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Usage {
     pub calls: u64,
     pub tokens: u64,

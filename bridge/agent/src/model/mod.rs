@@ -12,6 +12,7 @@ mod stream;
 mod tests;
 pub(crate) mod text_calls;
 mod transcript;
+mod trial;
 
 use std::{
     fmt,

@@ -115,7 +115,8 @@ impl Turn {
 
     async fn run_slot(&self, slot: &mut Slot) {
         let (Fate::Pending, Ok(arguments), name) = (&slot.fate, &slot.call.arguments, &slot.call.name) else { return };
-        self.emit(Happening::ToolCall { name: name.clone(), arguments: clip(&arguments.to_string(), 4000) });
+        let shown = clip(&arguments.to_string(), 4000);
+        self.emit(Happening::ToolCall { name: name.clone(), arguments: shown, role: self.caller.role });
         if let Some(task) = &self.task {
             task.call.progress(format!("{}: {name}", self.core.name), self.meter.steps, None);
         }

@@ -8,6 +8,7 @@ const terrains = require('./land/terrain')
 const { tickSleep, getUp } = require('./rules/beds')
 const { askToLogIn } = require('./rules/chat')
 const { tickFurnaces } = require('./rules/containers')
+const { sendWaypoints } = require('./rules/locator')
 const { GAME_MODES } = require('./rules/modes')
 const { COMMANDS } = require('./rules/signatures')
 const { seeded } = require('./space')
@@ -42,6 +43,7 @@ const defaultSettings = lively => ({
   daylight_cycle: lively,
   regeneration: lively,
   keep_inventory: false,
+  locator_bar: true,
   furnace_speed: 1,
   expect_violations: false
 })
@@ -173,6 +175,7 @@ class World {
     for (const entity of this.entities.values()) entity.sendMovement()
     for (const player of this.players) {
       if (player.client) this.#track(player)
+      if (player.client?.state === 'play') sendWaypoints(player)
       player.sendChanges()
     }
   }

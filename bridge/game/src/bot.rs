@@ -15,6 +15,7 @@ use crate::{
     driver::{self, Inbox, Orders},
     game::Team,
     net::Standing,
+    tasks::follow::menace,
     tools,
     world::{Session, Terrain, Traits, blocks, cell_in, cell_out, point_out},
 };
@@ -63,6 +64,27 @@ impl Bot {
     /// Await the result to learn whether it went out.
     pub fn say(&self, text: &str, to: Option<&str>) -> Result<Delivery, ToolError> {
         Ok(self.speak(text, to, false)?.delivery)
+    }
+
+    /// Whether something that the bot may fight threatens the player. `None` if they are out of sight.
+    pub fn is_threatened(&self, player: &str) -> Option<bool> {
+        let world = self.world();
+        Some(menace(&world, world.player(player)?, &self.0.team.config().attack).is_some())
+    }
+
+    /// Has the bot break off whatever it does, defend the player, and carry on. `None` calls that off.
+    /// Returns whether it was defending someone.
+    pub fn defend(&self, player: Option<&str>) -> bool {
+        let cry = player.map(|player| (player.into(), self.world().ticks));
+        std::mem::replace(&mut self.0.avatar.notes.lock().cry_for_help, cry).is_some()
+    }
+
+    /// What it carried when it last died, and does not carry now.
+    pub fn lost_at_death(&self) -> Vec<(String, u32)> {
+        let world = self.world();
+        let lost =
+            |(item, had): (&String, &u32)| (item.clone(), had.saturating_sub(world.inventory.count_all(&[item])));
+        world.carried_at_death.iter().map(lost).filter(|(_, count)| *count > 0).collect()
     }
 
     /// The blocks that the bot is about to walk through.

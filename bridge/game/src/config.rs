@@ -88,6 +88,24 @@ impl Default for ReflexConfig {
     }
 }
 
+impl ReflexConfig {
+    pub const NAMES: [&str; 7] = ["eat", "defend", "flee", "escape", "armour", "pick_up", "look"];
+
+    /// The switches, in the order of [`Self::NAMES`].
+    fn switches(&mut self) -> [&mut bool; Self::NAMES.len()] {
+        let Self { eat, defend, flee, escape, armour, pick_up, look } = self;
+        [eat, defend, flee, escape, armour, pick_up, look]
+    }
+
+    pub(crate) fn with(&self, changed: impl Fn(&str) -> Option<bool>) -> Self {
+        let mut config = self.clone();
+        for (name, switch) in Self::NAMES.into_iter().zip(config.switches()) {
+            *switch = changed(name).unwrap_or(*switch);
+        }
+        config
+    }
+}
+
 impl GameConfig {
     /// The error names the setting and the remedy.
     pub fn validate(&self) -> Result<(), String> {

@@ -170,7 +170,8 @@ impl Driver {
         } else {
             Urgency::Leisure
         };
-        let switches = &avatar.commons.config().reflexes;
+        let switches =
+            &avatar.commons.config().reflexes.with(|name| avatar.notes.lock().switched_reflexes.get(name).copied());
         let before = self.reflex.as_ref().map_or(REFLEXES.len(), |reflex| reflex.index);
         let is_eligible = |index: &usize| {
             REFLEXES[*index].urgency >= least

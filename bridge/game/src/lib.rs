@@ -34,7 +34,7 @@ pub use address::{ServerAddress, Username};
 pub use bot::Bot;
 pub use chat::{ChatConfig, Delivery};
 pub use config::{AttackConfig, GameConfig, ReflexConfig, WalkConfig};
-pub use data::{names_item, names_mob};
+pub use data::{names_block, names_item, names_mob};
 pub use game::{Account, BotSetup, Game, Server};
 pub use net::{LOGIN_KEY, Proxy, ServerInfo, Tunnel, check_proxy, microsoft_login, ping};
 

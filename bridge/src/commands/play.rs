@@ -155,7 +155,7 @@ impl SelfTest {
             for logged in page.events {
                 match logged.event {
                     Event::Spawn { .. } => return Ok(format!("In {} mode.", self.bot.snapshot()?.game_mode)),
-                    Event::Offline { reason } | Event::Notice { text: reason } => {
+                    Event::Offline { reason } | Event::Notice { text: reason, .. } => {
                         return Err(ToolError::failed(reason));
                     }
                     _ => {}

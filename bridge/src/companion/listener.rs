@@ -76,7 +76,7 @@ impl Companion {
                 let text = format!("{} {ended} {tool} for {by}: {outcome}", self.name());
                 self.journal.note(self.episode(text, audience, 0.4));
             }
-            Event::Notice { text } => {
+            Event::Notice { text, .. } => {
                 self.presence.tell_owners(&text, self.registry.body().job().map(|job| job.by).as_deref());
                 self.agent.note(&text, audience);
             }

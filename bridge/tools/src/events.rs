@@ -14,7 +14,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 
-use crate::{Audience, Caller, Eraser, Pointing, Position, Reach};
+use crate::{Audience, Caller, Eraser, Pointing, Position, Reach, Words};
 
 const CAPACITY: usize = 1024;
 /// More than the events that are kept, so that a reader of several logs can be told how many it has missed.
@@ -105,7 +105,17 @@ pub enum Event {
     /// Something that the owner should hear once, such as "I cannot see Sam".
     Notice {
         text: String,
+        /// The same, for a player.
+        #[serde(skip)]
+        words: Words,
     },
+}
+
+impl Event {
+    pub fn notice(words: impl Into<Words>) -> Self {
+        let words = words.into();
+        Self::Notice { text: words.to_string(), words }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

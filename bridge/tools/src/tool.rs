@@ -54,7 +54,7 @@ pub struct Spec {
     pub is_foreign: bool,
     /// It takes the body only when it first calls a tool that needs it.
     pub takes_body_late: bool,
-    /// It matters only at the moment that it is asked for, so it is not kept when another order or a death ends it.
+    /// It matters only at the moment that it is asked for, so it is not kept when another order or a lost connection ends it.
     pub is_errand: bool,
     surfaces: &'static [Surface],
 }

@@ -126,7 +126,7 @@ class Player extends Entity {
   /** Everything that a client needs after a login or a respawn. */
   sendSurroundings () {
     this.chunks.clear()
-    this.centre = this.shownVitals = null
+    this.centre = this.shownVitals = this.waypoints = null
     this.hasLoaded = false
     this.shownAttributes = {}
     sendAbilities(this)

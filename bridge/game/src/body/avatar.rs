@@ -70,6 +70,10 @@ pub(crate) struct Notes {
     /// The cells that it is about to walk through.
     pub(crate) route: Vec<BlockPos>,
     pub(crate) claims: Claims,
+    /// The player who has cried for help, and on which tick.
+    pub(crate) cry_for_help: Option<(String, u64)>,
+    /// What `set_reflex` has changed of the settings, for this bot.
+    pub(crate) switched_reflexes: FxHashMap<&'static str, bool>,
     dangers: Vec<Danger>,
     /// Creatures that it has failed to fight off, and when.
     foes: Vec<(i32, Foe, Instant)>,

@@ -39,6 +39,7 @@ pub(crate) type Outcome<T = ()> = Result<T, ToolError>;
 
 /// How long the server has to answer.
 pub(crate) const SERVER_ANSWER_TICKS: u32 = 100;
+const MOST_ATTEMPTS: u32 = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Tick {
@@ -134,7 +135,7 @@ impl Body {
             return Err(ToolError::new(ErrorKind::Died, words!("died")));
         }
         if world.life != self.0.life.get() || !world.is_alive() {
-            return Err(ToolError::failed("I was moved to another world. Look around, and start again."));
+            return Err(ToolError::failed(words!("moved-to-another-world")));
         }
         Ok(())
     }
@@ -207,15 +208,16 @@ impl Body {
         self.0.interruptions.get()
     }
 
-    /// Starts `attempt` over whenever it fails after a reflex cut in.
+    /// Starts `attempt` over when it fails after a reflex cut in. If that keeps happening, the attempt is the cause.
     pub(crate) async fn resuming<T>(&self, mut attempt: impl AsyncFnMut() -> Outcome<T>) -> Outcome<T> {
-        loop {
+        for _ in 1..MOST_ATTEMPTS {
             let before = self.0.interruptions.get();
             let outcome = attempt().await;
             if outcome.is_ok() || self.0.interruptions.get() == before || self.check().is_err() {
                 return outcome;
             }
         }
+        attempt().await
     }
 }
 

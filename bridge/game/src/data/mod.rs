@@ -17,7 +17,7 @@ use serde::Deserialize;
 pub use block::{Block, Digging};
 pub use catalog::catalog;
 pub use item::{Armour, ArmourSlot, Food, Item, SMELT_TICKS, ToolFacts, ToolKind};
-pub use names::{amount, label, names_item, names_mob, resolve_block, resolve_item, resolve_mob};
+pub use names::{amount, label, names_block, names_item, names_mob, resolve_block, resolve_item, resolve_mob};
 
 /// A registry name, without `minecraft:`.
 pub type Name = &'static str;

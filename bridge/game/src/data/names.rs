@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::LazyLock};
 
-use echo_tools::{ToolError, did_you_mean};
+use echo_tools::{Language, ToolError, did_you_mean, words};
 use rustc_hash::FxHashMap;
 
 use super::{Category, Name, block, blocks, blocks_dropping, item, items, mob, mobs};
@@ -45,6 +45,12 @@ pub(super) static GROUPS: LazyLock<BTreeMap<Name, Vec<Name>>> = LazyLock::new(||
 static ALIASES: LazyLock<FxHashMap<String, Name>> = LazyLock::new(|| {
     let shown = items().iter().map(|item| (normalise(item.display_name), item.name));
     let mut aliases: FxHashMap<_, _> = shown.filter(|(shown, name)| shown != name).rev().collect();
+    let all = items().iter().map(|item| item.name).chain(blocks().iter().map(|block| block.name));
+    for name in all.chain(mobs().iter().map(|mob| mob.name)) {
+        for translated in Language::ALL.iter().skip(1).filter_map(|language| language.name_of(name)) {
+            aliases.entry(normalise(&translated)).or_insert(name);
+        }
+    }
     for line in include_str!("aliases.txt").lines().filter(|line| !line.starts_with('#')) {
         let mut words = line.split(' ');
         let Some(name) = words.next() else { continue };
@@ -82,6 +88,11 @@ pub fn resolve_mob(typed: &str) -> Result<Vec<Name>, ToolError> {
 /// Whether `typed` is an item, or a generic name for some.
 pub fn names_item(typed: &str) -> bool {
     find_item(typed).is_some()
+}
+
+/// Whether `typed` is a block, or a generic name for some.
+pub fn names_block(typed: &str) -> bool {
+    find(typed, is_block).is_some()
 }
 
 /// Whether `typed` is a living thing other than a player, or a generic name for some.
@@ -171,7 +182,7 @@ fn spellings(name: &str) -> Vec<String> {
 fn unknown(kind: &str, typed: &str, names: impl Iterator<Item = Name>, exact: fn(&str) -> Option<Name>) -> ToolError {
     let groups = GROUPS.iter().filter(|(_, members)| members.iter().any(|member| exact(member).is_some()));
     let hint = did_you_mean(&normalise(typed), names.chain(groups.map(|(name, _)| *name)));
-    let hint = if hint.is_empty() { " Use its name in the game, in English.".to_owned() } else { hint };
+    let hint = if hint.is_empty() { " Use its name in the game.".to_owned() } else { hint };
     let shown: String = typed.chars().take(LONGEST).collect();
-    ToolError::invalid(format!("There is no {kind} named \"{shown}\".{hint}"))
+    ToolError::invalid(words!("no-such-name", kind = kind, name = shown)).and(hint)
 }

@@ -92,7 +92,8 @@ impl Conversation {
         let mut session = bot.0.avatar.session.write();
         let heard = bot.0.chat.lock().hear(&line, &session.name, &session.players);
         match heard {
-            Heard::Player(said) => {
+            Heard::Player(mut said) => {
+                said.pointing = session.pointing(&said.sender).map(Box::new);
                 session.speaker = Some((said.sender.clone(), session.ticks));
                 bot.report(Event::Chat(said));
             }
@@ -102,7 +103,7 @@ impl Conversation {
                 drop(session);
                 match reply {
                     Reply::Command(command) => ecs::send(world, self.entity, ServerboundChatCommand { command }),
-                    Reply::ReportMissing => bot.report(Event::Notice { text: NO_PASSWORD.into() }),
+                    Reply::ReportMissing => bot.report(Event::notice(NO_PASSWORD)),
                     Reply::NotePlugin => bot.0.standing.lock().has_login_plugin = true,
                     Reply::Nothing => {}
                 }
@@ -188,7 +189,7 @@ impl Conversation {
         }
         if !std::mem::replace(&mut self.has_reported_dialog, true) {
             tracing::warn!("The server shows {} a dialog. {remedy}", self.bot.name());
-            self.bot.report(Event::Notice { text });
+            self.bot.report(Event::notice(text));
         }
     }
 }

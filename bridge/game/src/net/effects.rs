@@ -10,11 +10,8 @@ use crate::{
     Bot,
     chat::RawLine,
     rules::property::Origin,
-    world::{Effect, point_out},
+    world::{Effect, LAST_DEATH, point_out},
 };
-
-/// The saved place where the bot's things lie.
-const LAST_DEATH: &str = "last death";
 
 /// Returns the lines of chat, which the connection's conversation deals with.
 pub(super) fn apply(bot: &Bot, effects: Vec<Effect>) -> Vec<RawLine> {

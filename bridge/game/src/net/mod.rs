@@ -60,7 +60,7 @@ pub(crate) async fn run(team: Arc<Team>, bots: Vec<Bot>, inboxes: Vec<Inbox>, re
     let loaded = records.load().await;
     if let (Err(text), Some(bot)) = (&loaded, bots.first()) {
         tracing::warn!("{text}");
-        bot.report(echo_tools::Event::Notice { text: text.clone() });
+        bot.report(echo_tools::Event::notice(text));
     }
     let playing = play(team, bots, inboxes.into_iter().map(Driver::new).collect());
     if loaded.is_err() {

@@ -15,6 +15,7 @@ mod eat;
 mod flee;
 mod look;
 mod pick_up;
+mod rescue;
 mod shut_door;
 mod steady;
 
@@ -28,13 +29,14 @@ use crate::{
 };
 
 /// The most pressing first. Each pre-empts those after it.
-pub(crate) static REFLEXES: [&Reflex; 14] = [
+pub(crate) static REFLEXES: [&Reflex; 15] = [
     &buried::BURIED,
     &burning::BURNING,
     &breathe::BREATHE,
     &douse::DOUSE,
     &flee::FLEE,
     &cover::COVER,
+    &rescue::RESCUE,
     &defend::DEFEND,
     &eat::EAT,
     &armour::ARMOUR,

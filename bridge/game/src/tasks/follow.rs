@@ -2,17 +2,17 @@
 
 use std::convert::Infallible;
 
-use echo_tools::{Event, ToolError};
+use echo_tools::{Event, words};
 
-use super::fight::fight;
+use super::{fight::fight, seek::seek};
 use crate::{
     body::{Body, Outcome},
+    config::AttackConfig,
     rules::{
         combat::is_best_left_alone,
         property::{Reason, may_fight},
     },
-    search::Goal,
-    travel::{Walk, approach, travel_until},
+    travel::{Walk, approach},
     world::{Entity, Session},
 };
 
@@ -34,7 +34,7 @@ pub(crate) async fn follow(body: &Body, player: &str, is_guarding: bool) -> Outc
         let ward = body.world().player(player).cloned();
         let outcome = match &ward {
             Some(ward) => keep_up(body, ward, is_guarding).await,
-            None => find_teammate(body, player).await,
+            None => seek(body, player).await.map(drop),
         };
         body.check()?;
         let is_in_sight = body.world().player(player).is_some();
@@ -44,12 +44,12 @@ pub(crate) async fn follow(body: &Body, player: &str, is_guarding: bool) -> Outc
             (Err(_), true, false) => {}
             (Err(_), ..) => {
                 let text = if is_in_sight {
-                    format!("I cannot find a way to {player}.")
+                    words!("no-way-to-player", player = player)
                 } else {
-                    format!("I cannot see {player}. I will wait here.")
+                    words!("waiting-for-player", player = player)
                 };
                 if !std::mem::replace(&mut has_complained, true) {
-                    body.report(Event::Notice { text });
+                    body.report(Event::notice(text));
                 }
                 body.wait_for(RETRY_TICKS, |world| world.player(player).is_some() != is_in_sight).await?;
             }
@@ -57,21 +57,9 @@ pub(crate) async fn follow(body: &Body, player: &str, is_guarding: bool) -> Outc
     }
 }
 
-/// Walks towards a bot of the same team until it is in sight.
-pub(crate) async fn find_teammate(body: &Body, name: &str) -> Outcome {
-    let is_in_sight = |world: &Session| world.player(name).is_some();
-    while !is_in_sight(&body.world()) {
-        let place = body.avatar().commons.teammate(name).filter(|place| place.dimension == body.world().dimension);
-        let goal = place.map(|place| Goal::Near(place.position, 4.0)).filter(|goal| !goal.is_met(&body.world()));
-        let goal = goal.ok_or_else(|| ToolError::failed(format!("I cannot see {name}.")))?;
-        travel_until(body, &goal, Walk::Determined, &is_in_sight).await?;
-        body.pause(1).await?;
-    }
-    Ok(())
-}
-
 async fn keep_up(body: &Body, ward: &Entity, is_guarding: bool) -> Outcome {
-    if let Some(enemy) = is_guarding.then(|| menace(body, ward)).flatten() {
+    let enemy = is_guarding.then(|| menace(&body.world(), ward, &body.config().attack)).flatten();
+    if let Some(enemy) = enemy {
         let has_strayed = |world: &Session| {
             world
                 .entities
@@ -91,14 +79,14 @@ async fn keep_up(body: &Body, ward: &Entity, is_guarding: bool) -> Outcome {
     Ok(())
 }
 
-fn menace(body: &Body, ward: &Entity) -> Option<i32> {
-    let world = body.world();
+/// The nearest creature that threatens the ward, of those that the bot may fight.
+pub(crate) fn menace(world: &Session, ward: &Entity, allowed: &AttackConfig) -> Option<i32> {
     let culprit = ward.last_blow.filter(|blow| world.ticks - blow.tick < GRUDGE_TICKS).map(|blow| blow.attacker);
     let is_menace = |other: &Entity| {
         let looms = other.is_threat() && other.position.distance_to(ward.position) <= GUARDED_RADIUS;
         (looms || Some(other.id) == culprit)
             && !is_best_left_alone(other.kind)
-            && may_fight(other, &body.config().attack)
+            && may_fight(other, allowed)
             && world.terrain.sees(ward.head(), other.head())
     };
     world.entities.nearest(ward.position, 2.0 * GUARDED_RADIUS, is_menace).map(|other| other.id)

@@ -1,6 +1,6 @@
 //! Handing items to a player.
 
-use echo_tools::ToolError;
+use echo_tools::{ToolError, words};
 
 use crate::{
     body::{Body, Outcome, Recipient, SERVER_ANSWER_TICKS},
@@ -21,7 +21,7 @@ pub(crate) async fn give(body: &Body, player: &Entity, items: &[Name], count: u3
     let _mid_gift = body.uninterrupted();
     body.settle().await?;
     let feet = body.world().entities.get(player.id).map(|player| player.position);
-    let feet = feet.ok_or_else(|| ToolError::failed("I lost sight of them, and kept the items."))?;
+    let feet = feet.ok_or_else(|| ToolError::failed(words!("kept-the-gift")))?;
     let before = body.world().entities.taken_by(player.id, items);
     let taken = |world: &Session| world.entities.taken_by(player.id, items).saturating_sub(before).min(count);
     body.throw(items, count, feet.up(0.3), recipient).await?;

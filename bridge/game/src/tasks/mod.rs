@@ -18,6 +18,7 @@ mod job;
 pub(crate) mod obtain;
 pub(crate) mod place;
 mod prospect;
+pub(crate) mod seek;
 pub(crate) mod sleep;
 pub(crate) mod smelt;
 pub(crate) mod stations;

@@ -19,6 +19,7 @@ const SHORTLIST: usize = 96;
 const ELBOW_ROOM: i32 = 2;
 /// Logs higher than this above the ground stay in the tree.
 const HIGHEST_LOG: i32 = 6;
+const DEEPEST_DIVE: i32 = 1;
 
 /// What one block of each costs, in blocks of walking.
 const SHAFT_EFFORT: f64 = 8.0;
@@ -62,7 +63,13 @@ impl Prospector {
     fn is_available(&mut self, cell: BlockPos) -> bool {
         let terrain = &self.terrain;
         let block = terrain.at(cell);
-        let is_hidden = self.plays_fair && block.is(Traits::ORE) && !terrain.is_exposed(cell);
+        // Ore that shows only under deep water is more than one breath away.
+        let is_open = |near: BlockPos| {
+            let is_deep = (0..=DEEPEST_DIVE).all(|height| terrain.is(near.up(height), Traits::WATER));
+            !terrain.is(near, Traits::SOLID | Traits::LAVA) && !is_deep
+        };
+        let is_hidden =
+            self.plays_fair && block.is(Traits::ORE) && !FACES.iter().any(|face| is_open(cell + face.normal()));
         let is_ground =
             |below: BlockPos| terrain.is(below, Traits::FLOOR) && !terrain.is(below, Traits::LOG | Traits::FOLIAGE);
         let is_too_high =

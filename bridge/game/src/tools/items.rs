@@ -22,6 +22,7 @@ pub(super) fn tools(bot: &Bot) -> Vec<Tool> {
         acting(Spec::acting("eat", "Eats the item, or the best food carried."), bot, eat),
         acting(
             Spec::acting("give", "Walks to a player and hands over carried items. No count means all.")
+                .errand()
                 .group(Group::CORE),
             bot,
             give,
@@ -123,7 +124,7 @@ struct Gift {
 
 async fn give(body: &Body, gift: Gift) -> Outcome<Done> {
     let (items, count) = gift.portion.carried(body).await?;
-    let player = find_player(body, &gift.player)?;
+    let player = find_player(body, &gift.player).await?;
     let name = player.label();
     let what = amount(count, &items);
     match tasks::give::give(body, &player, &items, count).await? {

@@ -2,6 +2,7 @@
 
 mod blocks;
 mod dry_run;
+mod errands;
 mod items;
 mod making;
 mod map;
@@ -14,13 +15,14 @@ pub(crate) mod self_test;
 use std::time::Duration;
 
 use azalea::BlockPos;
-use echo_tools::{Call, Group, Position, Spec, Summary, Tool, ToolError, did_you_mean};
+use echo_tools::{Call, Group, Position, Spec, Summary, Tool, ToolError, did_you_mean, words};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{
     Bot,
     body::{Avatar, Body, Outcome},
+    tasks::seek::{out_of_sight, seek},
     world::{Entity, point_in},
 };
 
@@ -31,6 +33,7 @@ pub(crate) fn all(bot: &Bot) -> Vec<Tool> {
     [
         Group::LOOK.of(see::tools(bot)),
         Group::MOVE.of(moving::tools(bot)),
+        Group::MOVE.of(errands::tools(bot)),
         Group::BUILD.of(blocks::tools(bot)),
         Group::GATHER.of(making::tools(bot)),
         Group::ITEMS.of(items::tools(bot)),
@@ -130,8 +133,8 @@ fn count_of(count: Option<u32>) -> Outcome<u32> {
 
 enum Whereabouts {
     InSight(Box<Entity>),
-    /// A bot of the same team, by its name, that is out of sight.
-    Teammate(String),
+    /// By their name. There is a lead on where they are.
+    OutOfSight(String),
 }
 
 /// `me` is whoever asked.
@@ -140,28 +143,26 @@ fn locate_player(avatar: &Avatar, asker: Option<&str>, typed: &str) -> Outcome<W
     let typed = typed.trim().trim_start_matches('@');
     let name = asker.filter(|_| typed.eq_ignore_ascii_case("me")).unwrap_or(typed);
     if name.eq_ignore_ascii_case(&world.name) {
-        return Err(ToolError::invalid(format!("{name} is me. Name another player.")));
+        return Err(ToolError::invalid(words!("that-is-me", player = name)));
     }
     if let Some(player) = world.player(name) {
         return Ok(Whereabouts::InSight(Box::new(player.clone())));
     }
     let others = || world.players.iter().map(|player| player.name.as_str()).filter(|other| *other != world.name);
     match others().find(|other| other.eq_ignore_ascii_case(name)) {
-        Some(name) if avatar.commons.teammate(name).is_some() => Ok(Whereabouts::Teammate(name.into())),
-        Some(name) => Err(out_of_sight(name)),
-        None => {
-            Err(ToolError::failed(format!("No player named {name:.32} is online.{}", did_you_mean(name, others()))))
+        Some(name) if avatar.commons.teammate(name).is_some() || world.lead_to(name).is_some() => {
+            Ok(Whereabouts::OutOfSight(name.into()))
         }
+        Some(name) => Err(out_of_sight(name)),
+        None => Err(ToolError::failed(words!("no-such-player", player = format!("{name:.32}")))
+            .and(did_you_mean(name, others()))),
     }
 }
 
-fn find_player(body: &Body, typed: &str) -> Outcome<Entity> {
+/// Goes looking for one who is out of sight.
+async fn find_player(body: &Body, typed: &str) -> Outcome<Entity> {
     match locate_player(body.avatar(), body.asker(), typed)? {
         Whereabouts::InSight(player) => Ok(*player),
-        Whereabouts::Teammate(name) => Err(out_of_sight(&name)),
+        Whereabouts::OutOfSight(name) => seek(body, &name).await,
     }
-}
-
-fn out_of_sight(name: &str) -> ToolError {
-    ToolError::failed(format!("I cannot see {name}, who is too far away. Ask for coordinates, and use move_to."))
 }

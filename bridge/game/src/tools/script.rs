@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     At, Done, acting, done, minutes,
-    moving::{Arrival, Destination, arrive, walk_to},
+    moving::{Arrival, Destination, arrive_here, walk_to},
     reading, within,
 };
 use crate::{
@@ -67,7 +67,7 @@ struct Column {
 async fn goto_xz(body: &Body, Column { x, z, range }: Column) -> Outcome<Arrival> {
     let range = within("range", range.unwrap_or(1.0), 0.0, 256.0)?;
     walk_to(body, &Goal::Column(At { x, y: 0.0, z }.point()?, range), Walk::Determined).await?;
-    arrive(body, "").await
+    arrive_here(body).await
 }
 
 async fn reach(body: &Body, at: At) -> Outcome<Arrival> {
@@ -79,7 +79,7 @@ async fn reach(body: &Body, at: At) -> Outcome<Arrival> {
         Walk::Determined,
     )
     .await?;
-    arrive(body, "").await
+    arrive_here(body).await
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -102,7 +102,7 @@ async fn goto_entity(body: &Body, Whom { entity, range }: Whom) -> Outcome<Arriv
     } else {
         approach(body, entity, range, Walk::Determined).await?;
     }
-    arrive(body, "").await
+    arrive_here(body).await
 }
 
 async fn attack_entity(body: &Body, Whom { entity, .. }: Whom) -> Outcome<Done> {
@@ -226,7 +226,7 @@ async fn hold_key(body: &Body, stroke: Stroke) -> Outcome<Arrival> {
         body.press(Keys { walk, sprint, jump, sneak });
         body.tick().await?;
     }
-    arrive(body, "").await
+    arrive_here(body).await
 }
 
 #[derive(Deserialize, JsonSchema)]

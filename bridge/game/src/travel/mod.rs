@@ -14,7 +14,7 @@ use crate::{
     moves::{Leg, Lessons, Manner, Route, Step, StepOutcome, door},
     rules::footing::Stance,
     search::{Ending, Goal},
-    world::{REACH, Session, shown},
+    world::{REACH, Session, Traits, shown},
 };
 
 /// How often a walk may stick or stray without getting anywhere.
@@ -93,11 +93,16 @@ async fn journey(body: &Body, goal: &Goal, walk: Walk, is_done: &dyn Fn(&Session
             }
             _ => {}
         }
+        let is_under_water = |step: &Step| body.terrain().is(step.to.cell.up(1), Traits::WATER);
+        let is_diving = route.steps.get(taken).is_some_and(is_under_water);
         let distance = goal.distance(body.me().cell());
         if distance < nearest - 1.0 {
             nearest = distance;
             setbacks = 0;
             detours = 0;
+        } else if outcome == StepOutcome::Interrupted && is_diving {
+            // It has come up for air, and the same dive would end the same way.
+            setbacks += MOST_SETBACKS.div_ceil(2);
         } else if outcome != StepOutcome::Interrupted {
             setbacks += u32::from(taken < USEFUL_STEPS);
             detours += 1;

@@ -55,6 +55,7 @@ pub(crate) struct Entity {
     /// Who last hurt it.
     pub(crate) last_blow: Option<Blow>,
     pub(crate) on_ground: bool,
+    pub(super) is_crouching: bool,
     /// The tick on which it last swung an arm.
     pub(super) swung_at: Option<u64>,
     /// What each hand holds, and has lately held.
@@ -136,6 +137,7 @@ impl Entities {
                     size: (size.width.into(), size.height.into()),
                     look: LookDirection::new(degrees(added.y_rot), degrees(added.x_rot)),
                     on_ground: true,
+                    is_crouching: false,
                     tamed: false,
                     named: false,
                 };
@@ -268,6 +270,11 @@ impl Entity {
         }
     }
 
+    pub(super) fn held(&self) -> Option<Stack> {
+        let held = self.hands.iter().find(|held| held.slot == EquipmentSlot::Mainhand && held.until.is_none());
+        held.map(|held| held.stack)
+    }
+
     /// Whether a hand has held an item that places this block, at any time since that tick.
     pub(super) fn has_held_block(&self, block: &str, since: u64) -> bool {
         let mut lately = self.hands.iter().filter(|held| held.until.is_none_or(|until| until >= since));
@@ -291,6 +298,7 @@ impl Entity {
 
     fn note(&mut self, item: &EntityDataItem) {
         match (item.index, &item.value) {
+            (_, EntityDataValue::Pose(pose)) => self.is_crouching = *pose == azalea::entity::Pose::Crouching,
             (CUSTOM_NAME, EntityDataValue::OptionalFormattedText(name)) => self.named = name.is_some(),
             (_, EntityDataValue::ItemStack(stack)) if self.kind == EntityKind::Item => self.item = Stack::read(stack),
             (HEALTH, EntityDataValue::Float(health)) if self.is_living() => {

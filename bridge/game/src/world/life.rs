@@ -3,7 +3,7 @@
 use azalea::{BlockPos, Vec3, protocol::packets::common::CommonPlayerSpawnInfo};
 use echo_tools::Event;
 
-use super::{Effect, FULL_AIR, Session, plain, point_out};
+use super::{Effect, FULL_AIR, Session, Stack, plain, point_out};
 
 /// How long a spawn waits for the neighbouring chunks and the first health.
 const SETTLING_TICKS: u64 = 40;
@@ -46,6 +46,7 @@ impl Session {
         // Within one dimension the server does not send again what the client already has.
         if dimension != self.dimension {
             self.entities = Default::default();
+            self.locator = Default::default();
         }
         self.dimension = dimension;
         self.game_mode = spawn.game_type;
@@ -80,7 +81,10 @@ impl Session {
         match &mut self.phase {
             Phase::Dying { message, .. } => *message = message.take().or(told),
             Phase::Dead(_) => {}
-            Phase::Alive => self.phase = Phase::Dying { since: self.ticks, at: self.me.position, message: told },
+            Phase::Alive => {
+                self.carried_at_death = Stack::total(self.inventory.stacks().map(|(_, stack)| stack));
+                self.phase = Phase::Dying { since: self.ticks, at: self.me.position, message: told };
+            }
             // It joined dead, and that death is an old one.
             Phase::Entering | Phase::Placed(_) => self.phase = Phase::Dead(self.ticks + 1),
         }

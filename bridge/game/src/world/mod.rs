@@ -11,9 +11,11 @@ mod hearing;
 mod inventory;
 pub(crate) mod kinds;
 mod life;
+mod locator;
 mod me;
 mod packets;
 mod placements;
+mod pointing;
 mod sight;
 mod terrain;
 
@@ -24,14 +26,20 @@ use echo_tools::Event;
 pub(crate) use entities::{Entities, Entity};
 pub(crate) use grid::Grid;
 pub(crate) use inventory::{ARMOUR, HOTBAR, Inventory, OFF_HAND, Stack, Window};
+pub(crate) use locator::Lead;
 pub(crate) use me::{EYE_HEIGHT, FULL_AIR, Me, body_box};
 pub(crate) use sight::{FACES, Hit, REACH, box_between};
 pub(crate) use terrain::Terrain;
 #[cfg(test)]
 pub(crate) use terrain::tests::flat;
 
-use crate::chat::{Listed, RawLine};
+use crate::{
+    chat::{Listed, RawLine},
+    data::Stock,
+};
 
+/// The saved place where the bot's things lie.
+pub(crate) const LAST_DEATH: &str = "last death";
 const TICKS_IN_A_DAY: u64 = 24_000;
 
 /// What should follow from a packet or a tick.
@@ -89,6 +97,9 @@ pub(crate) struct Session {
     pub(crate) speaker: Option<(String, u64)>,
     /// The server's last remark above the hotbar, such as why a bed cannot be used, and its tick.
     pub(crate) remark: Option<(String, u64)>,
+    /// What it had when it last died.
+    pub(crate) carried_at_death: Stock,
+    locator: locator::Locator,
     clock: Clock,
     phase: life::Phase,
     harm_cause: Option<(String, u64)>,

@@ -59,6 +59,7 @@ impl Session {
             Packet::PlayerChat(_) | Packet::DisguisedChat(_) | Packet::SystemChat(_) => self.hear(packet),
             Packet::SetActionBarText(bar) => self.effects.push(Effect::Remark(bar.text.to_string())),
             _ => {
+                self.locator.receive(packet, &self.entities);
                 self.entities.receive(packet, &self.players, self.ticks);
                 self.inventory.receive(packet, &self.terrain);
             }

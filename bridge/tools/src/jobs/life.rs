@@ -115,9 +115,8 @@ impl Jobs {
         let is_errand = self.0.get(job.tool(), Surface::Order).is_none_or(|tool| tool.spec.is_errand);
         match error.kind {
             _ if !job.0.carries_on || job.0.status.borrow().cut_offs >= MOST_CUT_OFFS => false,
-            // Whatever the errand was, it has just proved deadly.
-            ErrorKind::Died => !is_errand,
-            ErrorKind::Offline => tokio::time::timeout(LOGGING_TIME, left).await.is_ok(),
+            ErrorKind::Died => true,
+            ErrorKind::Offline => !is_errand && tokio::time::timeout(LOGGING_TIME, left).await.is_ok(),
             _ => false,
         }
     }

@@ -124,7 +124,7 @@ async fn a_long_result_is_cut_for_the_model() {
 #[test]
 fn a_slow_reader_is_told_how_many_events_it_lost() {
     let log = EventLog::default();
-    (0..1030).for_each(|index| log.push(Event::Notice { text: index.to_string() }));
+    (0..1030).for_each(|index| log.push(Event::notice(index.to_string())));
     let page = log.read(2, 10);
     assert_eq!((page.dropped, page.events[0].id, page.cursor), (4, 7, 16));
 }
@@ -137,7 +137,7 @@ async fn stopping_takes_the_rights_that_taking_the_body_does() {
     assert_eq!(registry.body().stop_for(&Caller::player("Kim", Role::Owner)).unwrap().unwrap().tool, "walk");
     let error = walk.await.unwrap().and("I got halfway.");
     assert_eq!(error.stop_reason(), Some(&StopReason::Stopped { by: "Kim".into() }));
-    assert_eq!(error.word(Language::Chinese), "Kim 让我停下了。 I got halfway.");
+    assert_eq!(error.words.in_language(Language::Chinese), "Kim 让我停下了。I got halfway.");
 }
 
 #[tokio::test]

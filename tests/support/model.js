@@ -9,6 +9,7 @@ const { json } = require('node:stream/consumers')
  */
 async function startModel (respond) {
   const requests = []
+  let key
   const server = http.createServer(async (request, response) => {
     if (request.method === 'GET') {
       response.statusCode = request.url === '/v1/models' ? 200 : 404
@@ -16,6 +17,7 @@ async function startModel (respond) {
     }
     const body = await json(request)
     if (request.url !== '/v1/chat/completions') return response.writeHead(404).end()
+    if (key && request.headers.authorization !== `Bearer ${key}`) return response.writeHead(401).end()
     const record = { body, headers: request.headers, arrived: Date.now() }
     requests.push(record)
     response.writeHead(200, { 'content-type': 'text/event-stream' })
@@ -32,7 +34,9 @@ async function startModel (respond) {
   })
   await once(server.listen(0, '127.0.0.1'), 'listening')
   const url = `http://127.0.0.1:${server.address().port}/v1`
-  return { url, requests, flags: ['--llm-url', url, '--llm-model', 'scripted'], stop: () => server.close().closeAllConnections() }
+  /** As with some providers, its list of models stays open to any key. */
+  const requireKey = wanted => { key = wanted }
+  return { url, requests, requireKey, flags: ['--llm-url', url, '--llm-model', 'scripted'], stop: () => server.close().closeAllConnections() }
 }
 
 module.exports = { startModel }

@@ -6,6 +6,19 @@ use serde::{Deserialize, Serialize};
 
 const MAX_PERSONA_BYTES: usize = 2000;
 
+/// How a turn gets from a request to its acts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Strategy {
+    /// Acts, looks at the result, and acts again.
+    #[default]
+    React,
+    /// Writes the steps first, and writes them again after a failure.
+    Plan,
+    /// Searches among plans that are tried in dry runs, and carries out only the best.
+    Tree,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct AgentConfig {
@@ -15,6 +28,7 @@ pub struct AgentConfig {
     pub language: Option<String>,
     /// Whether it only looks and talks until an owner approves its plan.
     pub plan_mode: bool,
+    pub strategy: Strategy,
 }
 
 impl AgentConfig {

@@ -6,11 +6,14 @@
 mod agent;
 mod budget;
 mod config;
+mod guides;
 mod inbox;
 mod job;
 mod model;
 mod observe;
+mod offer;
 mod report;
+mod search;
 mod shortcuts;
 mod summarizer;
 mod talk;
@@ -20,10 +23,11 @@ mod turn;
 
 pub use agent::{Agent, Answer, Message, Setup, Speech};
 pub use budget::{Budget, Usage};
-pub use config::{AgentConfig, Limits};
+pub use config::{AgentConfig, Limits, Strategy};
+pub use guides::guides_tools;
 pub use job::Plan;
 pub use model::{Api, Model, ModelConfig, ToolCalls};
 pub use report::{AgentState, Happening, Outcome, Report, TurnEvent, TurnState};
 pub use shortcuts::Shortcut;
 
-static MESSAGES: echo_tools::Messages = echo_tools::messages!("../../..": "turns");
+static MESSAGES: echo_tools::Messages = echo_tools::messages!("../../..": "turns", "models");

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use echo_tools::{Call, ErrorKind, Spec, Surface, Tool, ToolError};
+use echo_tools::{Call, ErrorKind, Group, Spec, Surface, Tool, ToolError};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
@@ -24,7 +24,11 @@ pub(crate) fn all(agent: &Agent) -> Vec<Tool> {
     )
     .only(&[Surface::Mcp])
     .deadline(Duration::from_secs(3600));
-    vec![Tool::new(plan, agent.clone(), update_plan), Tool::new(ask, agent.clone(), ask_agent)]
+    Group::JOBS.of([
+        Tool::new(plan, agent.clone(), update_plan),
+        Tool::new(ask, agent.clone(), ask_agent),
+        crate::offer::more_tools(&agent.0.registry),
+    ])
 }
 
 #[derive(Deserialize, JsonSchema)]

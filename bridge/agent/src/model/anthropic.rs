@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::{
-    Delta, Entry, Fault, Model, ModelError, Prompt, Reply, Stop, ToolCall,
+    Delta, Entry, Fault, Listing, Model, ModelError, Prompt, Reply, Stop, ToolCall,
     stream::{Decoder, MAX_PARTS, OnDelta},
     transcript::{ToolResult, append, list, text, total},
 };
@@ -18,6 +18,11 @@ pub(super) fn body(model: &Model, prompt: &Prompt) -> Value {
     for entry in prompt.entries {
         let (role, blocks) = match entry {
             Entry::User(words) => ("user", vec![json!({ "type": "text", "text": words })]),
+            Entry::Image(png) if model.takes_images() => {
+                let source = json!({ "type": "base64", "media_type": "image/png", "data": png });
+                ("user", vec![json!({ "type": "image", "source": source })])
+            }
+            Entry::Image(_) => continue,
             Entry::Said(words) => ("assistant", vec![json!({ "type": "text", "text": words })]),
             Entry::Assistant(raw) => ("assistant", list(raw).to_vec()),
             Entry::Results(results) => ("user", results.iter().map(result_block).collect()),
@@ -33,7 +38,7 @@ pub(super) fn body(model: &Model, prompt: &Prompt) -> Value {
     let mut body = json!({
         "system": [{ "type": "text", "text": prompt.system, "cache_control": cached }],
         "messages": messages.iter().map(|(role, content)| json!({ "role": role, "content": content })).collect::<Value>(),
-        "max_tokens": config.max_output_tokens,
+        "max_tokens": model.max_output_tokens(),
         "cache_control": cached,
     });
     if config.thinking {
@@ -43,7 +48,7 @@ pub(super) fn body(model: &Model, prompt: &Prompt) -> Value {
         body["output_config"] = json!({ "effort": effort });
     }
     if !prompt.tools.is_empty() {
-        let describe = |tool: &std::sync::Arc<echo_tools::Tool>| json!({ "name": tool.spec.name, "description": tool.spec.description, "input_schema": tool.input_schema });
+        let describe = |tool: &Listing| json!({ "name": tool.name, "description": tool.description, "input_schema": tool.parameters() });
         body["tools"] = prompt.tools.iter().map(describe).collect();
     }
     body

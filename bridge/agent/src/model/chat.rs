@@ -3,9 +3,9 @@
 use serde_json::{Map, Value, json};
 
 use super::{
-    Delta, Entry, Fault, Model, ModelError, Prompt, Reply, Stop, ToolCall,
+    ANSWER, Delta, Entry, Fault, Listing, Model, ModelError, Prompt, Reply, Stop, ToolCall,
     stream::{Decoder, MAX_PARTS, OnDelta},
-    transcript::{append, list, text, total},
+    transcript::{append, data_url, list, text, total},
 };
 
 pub(super) fn body(model: &Model, prompt: &Prompt) -> Value {
@@ -14,9 +14,14 @@ pub(super) fn body(model: &Model, prompt: &Prompt) -> Value {
         match entry {
             // Many local templates insist that roles alternate.
             Entry::User(words) => match messages.last_mut().filter(|last| last["role"] == "user") {
-                Some(last) => append(&mut last["content"], &format!("\n\n{words}")),
+                Some(last) => match &mut last["content"] {
+                    Value::Array(parts) => parts.push(json!({ "type": "text", "text": words })),
+                    content => append(content, &format!("\n\n{words}")),
+                },
                 None => messages.push(json!({ "role": "user", "content": words })),
             },
+            Entry::Image(png) if model.takes_images() => add_image(&mut messages, png),
+            Entry::Image(_) => {}
             Entry::Said(words) => messages.push(json!({ "role": "assistant", "content": words })),
             Entry::Assistant(raw) => messages.push(raw.clone()),
             Entry::Results(results) => messages.extend(
@@ -30,16 +35,32 @@ pub(super) fn body(model: &Model, prompt: &Prompt) -> Value {
     let at_openai = model.server.address.host() == "api.openai.com";
     let usual_field = if at_openai { "max_completion_tokens" } else { "max_tokens" };
     let mut body = json!({ "messages": messages, "stream_options": { "include_usage": true } });
-    body[config.max_tokens_field.as_deref().unwrap_or(usual_field)] = config.max_output_tokens.into();
+    body[config.max_tokens_field.as_deref().unwrap_or(usual_field)] = model.max_output_tokens().into();
     if let Some(effort) = &config.effort {
         body["reasoning_effort"] = effort.as_str().into();
     }
     if !prompt.tools.is_empty() {
-        let describe = |tool: &echo_tools::Tool| json!({ "name": tool.spec.name, "description": tool.spec.description, "parameters": tool.input_schema });
+        let describe = |tool: &Listing| json!({ "name": tool.name, "description": tool.description, "parameters": tool.parameters() });
         body["tools"] =
             prompt.tools.iter().map(|tool| json!({ "type": "function", "function": describe(tool) })).collect();
     }
+    if prompt.tools.iter().any(|tool| tool.name == ANSWER) {
+        // llama.cpp and vLLM then sample from a grammar. Left free, a small model repeats its call to the token limit.
+        body["tool_choice"] = "required".into();
+        body["parallel_tool_calls"] = false.into();
+    }
     body
+}
+
+/// A tool's message cannot hold a picture, so a user's message follows it.
+fn add_image(messages: &mut Vec<Value>, png: &str) {
+    let mut parts = match messages.pop_if(|last| last["role"] == "user").map(|mut last| last["content"].take()) {
+        Some(Value::Array(parts)) => parts,
+        Some(words) => vec![json!({ "type": "text", "text": words })],
+        None => vec![json!({ "type": "text", "text": "The picture from that call:" })],
+    };
+    parts.push(json!({ "type": "image_url", "image_url": { "url": data_url(png) } }));
+    messages.push(json!({ "role": "user", "content": parts }));
 }
 
 #[derive(Default)]
@@ -142,6 +163,7 @@ impl Decoder for ChatDecoder {
         match text(&choice["finish_reason"]) {
             "" => {}
             "error" => return Err(ModelError::from_event(choice)),
+            reason if reason.contains("MALFORMED_FUNCTION_CALL") => return Err(ModelError::new(Fault::BadCall, "")),
             reason => self.finish = Some(reason.into()),
         }
         Ok(false)

@@ -79,6 +79,8 @@ pub struct ModelConfig {
     pub effort: Option<String>,
     /// Asks for adaptive thinking (Anthropic) or reasoning summaries (Responses).
     pub thinking: bool,
+    /// Whether the pictures that tools give are sent. A model that refuses one gets no more.
+    pub images: bool,
     /// The longest reply, with its reasoning.
     pub max_output_tokens: u32,
     /// What chat completions call that limit. Unset, `max_tokens`, or `max_completion_tokens` at OpenAI.
@@ -103,6 +105,7 @@ impl Default for ModelConfig {
             tool_calls: ToolCalls::Auto,
             effort: None,
             thinking: false,
+            images: true,
             max_output_tokens: 4096,
             max_tokens_field: None,
             context_tokens: 32_768,

@@ -65,13 +65,22 @@ impl Provider {
 
 impl Model {
     /// Fills in what `config` leaves out. `env` reads an environment variable. Without a url it
-    /// takes the first provider whose key is set, then a running Ollama, and else gives `None`.
+    /// takes a running Ollama that lists the model, then the first provider whose key is set, then any running
+    /// Ollama, and else gives `None`.
     pub async fn discover(
         config: &ModelConfig,
         env: impl Fn(&str) -> Option<String> + Sync,
     ) -> Result<Option<Self>, String> {
         config.validate()?;
         let env: Env = &|name| env(name).filter(|value| !value.trim().is_empty());
+        if let (None, Some(name)) = (&config.url, &config.model)
+            && let Some((server, listed)) = running_ollama(config, env).await
+        {
+            let model = Self::on(server, name);
+            if listed.iter().any(|entry| model.is_named(&entry["id"])) {
+                return Ok(Some(model));
+            }
+        }
         let Some((config, key)) = choose(config, env)? else { return ollama(config, env).await };
         let server = Arc::new(Server::new(config, key)?);
         let name = match &server.config.model {
@@ -134,14 +143,18 @@ async fn first_listed(server: &Server) -> Result<String, String> {
     names.find(|name| !name.contains("embed")).map(Into::into).ok_or_else(|| problem("Its list is empty.".into()))
 }
 
-/// The newest installed model that can call tools, or else the newest that can chat.
-async fn ollama(config: &ModelConfig, env: Env<'_>) -> Result<Option<Model>, String> {
+/// The server, which gets no key, and its models.
+async fn running_ollama(config: &ModelConfig, env: Env<'_>) -> Option<(Arc<Server>, Vec<serde_json::Value>)> {
     let host = env("OLLAMA_HOST").unwrap_or_else(|| "127.0.0.1".into());
     let url = if host.contains(':') { host } else { format!("{host}:{OLLAMA_PORT}") };
-    let Ok(server) = Server::new(ModelConfig { url: Some(url), ..config.clone() }, None).map(Arc::new) else {
-        return Ok(None);
-    };
-    let Ok(Ok(listed)) = tokio::time::timeout(OLLAMA_PATIENCE, server.models()).await else { return Ok(None) };
+    let server = Arc::new(Server::new(ModelConfig { url: Some(url), ..config.clone() }, None).ok()?);
+    let listed = tokio::time::timeout(OLLAMA_PATIENCE, server.models()).await.ok()?.ok()?;
+    Some((server, listed))
+}
+
+/// The newest installed model that can call tools, or else the newest that can chat.
+async fn ollama(config: &ModelConfig, env: Env<'_>) -> Result<Option<Model>, String> {
+    let Some((server, listed)) = running_ollama(config, env).await else { return Ok(None) };
     if let Some(name) = &config.model {
         return Ok(Some(Model::on(server, name)));
     }

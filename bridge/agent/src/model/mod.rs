@@ -4,8 +4,10 @@ mod anthropic;
 mod chat;
 mod check;
 mod config;
+mod context;
 mod discover;
 mod error;
+mod listing;
 mod responses;
 mod stream;
 #[cfg(test)]
@@ -28,11 +30,12 @@ pub use config::{Api, ModelConfig, ToolCalls};
 use echo_tools::is_public_host;
 pub(crate) use error::{Fault, ModelError};
 use futures::{Stream, TryStreamExt};
+pub(crate) use listing::{ANSWER, FILLER, Listing};
 use parking_lot::Mutex;
 use reqwest::{Method, Response};
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
-pub(crate) use transcript::{Delta, Entry, Prompt, Reply, Stop, ToolCall, ToolResult};
+pub(crate) use transcript::{Delta, Entry, Prompt, Reply, Stop, ToolCall, ToolResult, read_arguments};
 
 use self::{config::Address, stream::OnDelta};
 use crate::budget::Charge;
@@ -48,6 +51,8 @@ pub struct Model {
     server: Arc<Server>,
     name: Arc<str>,
     learnt: Arc<Mutex<Learnt>>,
+    /// Set once the server has been asked for the context size.
+    measured: Arc<OnceCell<()>>,
 }
 
 /// What the server has shown about this model.
@@ -57,10 +62,16 @@ struct Learnt {
     /// Fields of ours that it refuses.
     refused: Vec<&'static str>,
     context_tokens: Option<u64>,
+    /// That size is a plan's limit of tokens a minute, against which the longest reply counts too.
+    is_rationed: bool,
+    is_ollama: bool,
+    refuses_images: bool,
 }
 
 /// Fields that a request can do without, each with the words in which servers refuse it.
-const DISPENSABLE: [(&str, &str); 4] = [
+const DISPENSABLE: [(&str, &str); 6] = [
+    ("tool_choice", "tool_choice"),
+    ("parallel_tool_calls", "parallel_tool_calls"),
     ("stream_options", "stream_options"),
     ("include", "encrypted content is not supported"),
     ("cache_control", "cache_control"),
@@ -88,7 +99,7 @@ impl Model {
     }
 
     fn on(server: Arc<Server>, name: &str) -> Self {
-        Self { server, name: name.trim().into(), learnt: Arc::default() }
+        Self { server, name: name.trim().into(), learnt: Arc::default(), measured: Arc::default() }
     }
 
     /// Another model on the same server.
@@ -101,8 +112,8 @@ impl Model {
         &self.server.config
     }
 
-    pub(crate) fn context_tokens(&self) -> u64 {
-        self.learnt.lock().context_tokens.unwrap_or(u64::MAX).min(self.config().context_tokens.into())
+    pub(crate) fn takes_images(&self) -> bool {
+        self.config().images && !self.learnt.lock().refuses_images && !self.is_small()
     }
 
     pub(crate) fn uses_text_calls(&self) -> bool {
@@ -113,6 +124,11 @@ impl Model {
     pub(crate) fn adapt(&self, error: &ModelError) {
         let (mut learnt, detail) = (self.learnt.lock(), error.detail.to_lowercase());
         learnt.has_no_tools |= error.fault == Fault::NoTools && self.config().tool_calls == ToolCalls::Auto;
+        learnt.refuses_images |= error.fault == Fault::NoImages;
+        if let Some(limit) = error.tokens_a_minute() {
+            learnt.context_tokens = Some(learnt.context_tokens.map_or(limit, |known| known.min(limit)));
+            learnt.is_rationed = true;
+        }
         for (field, words) in DISPENSABLE {
             if error.fault == Fault::Rejected && detail.contains(words) && !learnt.refused.contains(&field) {
                 learnt.refused.push(field);
@@ -265,7 +281,7 @@ impl Server {
         let (status, headers) = (response.status().as_u16(), response.headers().clone());
         let body = stream::collect(chunks(response)).await.unwrap_or_default();
         let error = ModelError::from_response(status, &headers, &String::from_utf8_lossy(&body));
-        if let Some(wait) = error.retry_after {
+        if let Some(wait) = error.retry_after.filter(|_| error.is_passing()) {
             *self.not_before.lock() = Some(Instant::now() + wait.min(LONGEST_WAIT));
         }
         Err(self.without_key(error))

@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::{
-    Delta, Entry, Fault, Model, ModelError, Prompt, Reply, Stop, ToolCall,
+    Delta, Entry, Fault, Listing, Model, ModelError, Prompt, Reply, Stop, ToolCall,
     stream::{Decoder, MAX_PARTS, OnDelta},
-    transcript::{list, text, total},
+    transcript::{data_url, list, text, total},
 };
 
 pub(super) fn body(model: &Model, prompt: &Prompt) -> Value {
@@ -13,6 +13,11 @@ pub(super) fn body(model: &Model, prompt: &Prompt) -> Value {
     for entry in prompt.entries {
         match entry {
             Entry::User(words) => input.push(json!({ "role": "user", "content": words })),
+            Entry::Image(png) if model.takes_images() => {
+                let image = json!({ "type": "input_image", "image_url": data_url(png), "detail": "auto" });
+                input.push(json!({ "role": "user", "content": [image] }));
+            }
+            Entry::Image(_) => {}
             Entry::Said(words) => input.push(json!({ "role": "assistant", "content": words })),
             Entry::Assistant(raw) => input.extend_from_slice(list(raw)),
             Entry::Results(results) => input.extend(results.iter().map(
@@ -26,7 +31,7 @@ pub(super) fn body(model: &Model, prompt: &Prompt) -> Value {
         "input": input,
         "store": false,
         "include": ["reasoning.encrypted_content"],
-        "max_output_tokens": config.max_output_tokens,
+        "max_output_tokens": model.max_output_tokens(),
     });
     if let Some(effort) = &config.effort {
         body["reasoning"]["effort"] = effort.as_str().into();
@@ -36,12 +41,12 @@ pub(super) fn body(model: &Model, prompt: &Prompt) -> Value {
     }
     if !prompt.tools.is_empty() {
         // Strict mode, the default, has no optional arguments.
-        let describe = |tool: &std::sync::Arc<echo_tools::Tool>| {
+        let describe = |tool: &Listing| {
             json!({
                 "type": "function",
-                "name": tool.spec.name,
-                "description": tool.spec.description,
-                "parameters": tool.input_schema,
+                "name": tool.name,
+                "description": tool.description,
+                "parameters": tool.parameters(),
                 "strict": false,
             })
         };

@@ -1,13 +1,12 @@
 //! Reads what a model wrote: its reasoning tags, tool calls written as text, and its answer.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
-use echo_tools::Tool;
 use regex::Regex;
 use serde_json::Value;
 
 use super::{
-    ToolCall,
+    Listing, ToolCall,
     transcript::{list, read_arguments},
 };
 
@@ -153,12 +152,9 @@ fn is_broken_call(text: &str) -> bool {
         && ["\"arguments\"", "\"parameters\""].iter().any(|field| text.contains(field))
 }
 
-/// The tools as lines of a prompt, for a model that cannot be given them natively.
-pub(crate) fn describe(tools: &[Arc<Tool>]) -> String {
-    let line = |tool: &Arc<Tool>| {
-        format!("{} {}: {}\n", tool.spec.name, shape(&tool.input_schema.clone().into()), tool.spec.description)
-    };
-    tools.iter().map(line).collect()
+/// A tool as a line of text, for a model that is not given it natively.
+pub(crate) fn describe(tool: &Listing) -> String {
+    format!("{} {}: {}", tool.name, shape(&tool.schema), tool.description)
 }
 
 fn shape(schema: &Value) -> String {

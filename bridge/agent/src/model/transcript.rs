@@ -1,13 +1,12 @@
 //! Requests and replies, in no particular API.
 
-use std::sync::Arc;
-
-use echo_tools::Tool;
 use serde_json::Value;
+
+use super::Listing;
 
 pub(crate) struct Prompt<'a> {
     pub(crate) system: &'a str,
-    pub(crate) tools: &'a [Arc<Tool>],
+    pub(crate) tools: &'a [Listing],
     pub(crate) entries: &'a [Entry],
 }
 
@@ -19,6 +18,8 @@ pub(crate) enum Entry {
     /// A reply of which only the words are kept.
     Said(String),
     Results(Vec<ToolResult>),
+    /// A PNG in base64, which the results before it brought.
+    Image(String),
 }
 
 #[derive(Clone, Debug)]
@@ -86,7 +87,7 @@ impl ToolCall {
 }
 
 /// Takes an object, or one that was encoded as a string once or twice.
-pub(super) fn read_arguments(arguments: &Value) -> Result<Value, String> {
+pub(crate) fn read_arguments(arguments: &Value) -> Result<Value, String> {
     match arguments {
         Value::Object(_) => Ok(arguments.clone()),
         Value::Null => Ok(serde_json::json!({})),
@@ -97,6 +98,10 @@ pub(super) fn read_arguments(arguments: &Value) -> Result<Value, String> {
         },
         _ => Err("The arguments must be a JSON object.".into()),
     }
+}
+
+pub(super) fn data_url(png: &str) -> String {
+    format!("data:image/png;base64,{png}")
 }
 
 pub(super) fn list(value: &Value) -> &[Value] {

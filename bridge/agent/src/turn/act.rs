@@ -21,6 +21,7 @@ pub(super) struct Slot {
     pub(super) fate: Fate,
     /// The lowest role whose words its result holds.
     pub(super) quoted: Role,
+    pub(super) image: Option<String>,
 }
 
 pub(super) enum Fate {
@@ -79,7 +80,9 @@ impl Turn {
             return Err(Ending::Displaced(reason));
         }
         self.check_progress(&slots)?;
+        let images: Vec<_> = slots.iter_mut().filter_map(|slot| slot.image.take()).collect();
         context.add_results(self.meter.steps, self.observe(slots));
+        context.add_images(images);
         Ok(())
     }
 
@@ -92,7 +95,7 @@ impl Turn {
             Ok(_) => Fate::Pending,
         };
         let spec = self.core.registry.get(&call.name, Surface::Model).map(|tool| tool.spec.clone());
-        Slot { spec, call, fate, quoted: Role::Owner }
+        Slot { spec, call, fate, quoted: Role::Owner, image: None }
     }
 
     async fn run_in_order(&self, mut slots: Vec<&mut Slot>) {
@@ -128,8 +131,9 @@ impl Turn {
                 let safe = async { _ = in_danger.wait_for(|in_danger| !in_danger).await };
                 let _ = self.unless_stopped(tokio::time::timeout(DANGER_PRECEDENCE, safe)).await;
             }
-            let call = self.call();
-            let result = self.core.registry.call(name, arguments.clone(), call.clone()).await;
+            let call = self.call_for(slot);
+            let mut result = self.core.registry.call(name, arguments.clone(), call.clone()).await;
+            slot.image = result.as_mut().ok().and_then(echo_tools::take_image);
             slot.quoted = call.lowest_quoted();
             result
         };
@@ -148,10 +152,7 @@ impl Turn {
         if self.settings.config.plan_mode && self.work.approved.as_ref() != Some(&plan.steps) {
             self.work.approved = None;
             let act = format!("follow this plan: {}", plan.describe()).into();
-            tokio::select! {
-                answer = self.core.approver.approve(&self.caller, &act) => answer?,
-                reason = self.halt.stopped() => return Err(reason),
-            }
+            self.call().ask(&*self.core.approver, &act).await?;
             self.work.approved = Some(plan.steps.clone());
         }
         self.work.plan = Some(plan);

@@ -4,10 +4,11 @@ use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 
-use super::{Context, Ending, Limit, Turn};
+use super::{Context, Ending, Limit, Turn, parrot::PARROTED};
 use crate::{
     Happening, Model,
     model::{Delta, Fault, LONGEST_WAIT, Reply, tokens_in},
+    offer,
 };
 
 impl Turn {
@@ -18,11 +19,26 @@ impl Turn {
             let body = self.fit(model, context).await?;
             let error = match self.attempt(model, body.clone()).await {
                 Err(Ending::Model(error)) => error,
-                other => return other,
+                Err(ending) => return Err(ending),
+                Ok(reply) => {
+                    let mut reply = offer::unwrap_calls(reply, &self.core.registry);
+                    if !self.catch_parroting(&mut reply, context) {
+                        return Ok(reply);
+                    }
+                    self.guards.malformed(&self.settings.limits)?;
+                    context.add_correction(&reply.text, PARROTED);
+                    continue;
+                }
             };
+            if error.fault == Fault::BadCall {
+                self.guards.malformed(&self.settings.limits)?;
+                context.add_prompt(error.correction());
+                continue;
+            }
             // The server's words may quote a player's, so the log gets only the kind.
             tracing::warn!(fault = ?error.fault, "A model call failed.");
             model.adapt(&error);
+            context.threshold = context.threshold.min(model.fullest_request());
             if !context.text_mode && model.uses_text_calls() {
                 context.text_mode = true;
                 context.restart(&self.present());
@@ -30,7 +46,7 @@ impl Turn {
             if context.body(model) != body {
                 continue;
             }
-            if error.fault == Fault::TooLong && !has_shrunk && !context.log.is_empty() {
+            if matches!(error.fault, Fault::TooLong | Fault::OverPlan) && !has_shrunk && !context.log.is_empty() {
                 (context.threshold, has_shrunk) = (body.len() * 3 / 4, true);
                 self.compact(model, context).await?;
                 continue;

@@ -2,20 +2,16 @@
 
 use std::time::Duration;
 
-use echo_tools::{Channel, Identity, Origin, Recalled, Surface};
+use echo_tools::{Channel, Identity, Origin, Recalled};
 
-use super::{Context, Ending, Turn};
+use super::{Context, Ending, Turn, listing};
 use crate::{
-    Happening, Model,
-    model::BYTES_PER_TOKEN,
-    observe,
+    Happening, Model, observe,
     talk::cost,
     text::{clip, one_line, quoted},
 };
 
-/// Talk and memories fill what the first request leaves of this many bytes.
-const FIRST_REQUEST: usize = 15_900;
-/// Their room when a long message or persona leaves less, and their most.
+/// The room of talk and memories when a long message or persona leaves less, and their most.
 const ROOM: std::ops::RangeInclusive<usize> = 400..=4000;
 const HEADINGS: usize = 64;
 const RECALLED: usize = 8;
@@ -25,9 +21,8 @@ const RECALL_PATIENCE: Duration = Duration::from_secs(5);
 impl Turn {
     pub(super) async fn brief(&mut self, model: &Model, is_resumed: bool) -> Result<Context, Ending> {
         let recalled = self.unless_stopped(self.recall()).await?;
-        let threshold = model.context_tokens() as usize * BYTES_PER_TOKEN * 3 / 4;
-        let tools = self.core.registry.list(Surface::Model);
-        let mut context = Context::new(self.system_prompt(), tools, model.uses_text_calls(), threshold);
+        self.unless_stopped(model.measure()).await?;
+        let mut context = Context::new(self.system_prompt(model), self.core.registry.clone(), model);
 
         let mut essentials = vec![self.present()];
         if is_resumed {
@@ -36,7 +31,9 @@ impl Turn {
         essentials.extend(self.asked.iter().map(|text| self.attributed(text)));
         let essentials = essentials.join("\n");
         context.open(essentials.clone());
-        let room = FIRST_REQUEST.saturating_sub(context.least_size(model) + HEADINGS).clamp(*ROOM.start(), *ROOM.end());
+        self.list_tools(model, &mut context, &fitting(&recalled, *ROOM.end()).concat());
+        let (most, _) = listing::first_request(model);
+        let room = most.saturating_sub(context.least_size(model) + HEADINGS).clamp(*ROOM.start(), *ROOM.end());
 
         let talk = self.core.talk.lock();
         let recent = |room| if self.is_fresh() { Vec::new() } else { talk.recent(&self.caller, room) };
@@ -54,14 +51,18 @@ impl Turn {
         Ok(context)
     }
 
-    fn system_prompt(&self) -> String {
+    fn system_prompt(&self, model: &Model) -> String {
         let config = &self.settings.config;
         let language = config.language.as_ref().map_or("in the speaker's language".into(), |name| format!("in {name}"));
-        let prompt = include_str!("../prompts/system.txt")
+        let template = match model.is_small() {
+            true => include_str!("../prompts/system_small.txt"),
+            false => include_str!("../prompts/system.txt"),
+        };
+        let prompt = template
             .replace("{name}", &self.core.name)
             .replace("{language}", &language)
             .replace("{persona}", config.persona.as_deref().unwrap_or("You are warm, capable and brief.").trim());
-        prompt + if config.plan_mode { include_str!("../prompts/plan_mode.txt") } else { "" }
+        prompt + self.strategy_prompt() + if config.plan_mode { include_str!("../prompts/plan_mode.txt") } else { "" }
     }
 
     async fn recall(&self) -> Vec<Recalled> {

@@ -18,7 +18,8 @@ impl Turn {
     /// The next request, compacted if it is too large.
     pub(super) async fn fit(&mut self, model: &Model, context: &mut Context) -> Result<Bytes, Ending> {
         let body = context.body(model);
-        if body.len() <= context.threshold || body.len() <= context.least_size(model) + LEAST_ROOM {
+        let weight = context.weight(model, &body);
+        if weight <= context.threshold || weight <= context.least_size(model) + LEAST_ROOM {
             return Ok(body);
         }
         self.compact(model, context).await?;

@@ -1,20 +1,24 @@
 //! A turn's transcript. It only grows: providers bind reasoning and caches to what came before.
 //! Beside it runs a plain log, from which compaction starts a new one.
 
-use std::sync::Arc;
-
 use bytes::Bytes;
-use echo_tools::Tool;
+use echo_tools::{Registry, Surface};
 
 use crate::{
     Model,
-    model::{Entry, Prompt, Reply, ToolResult, text_calls},
+    model::{ANSWER, Entry, Listing, Prompt, Reply, ToolResult, text_calls},
+    offer::USE_TOOL,
     text::clip,
 };
 
+/// A picture costs about as many tokens as this much text, whatever the size of its file.
+const IMAGE_BYTES: usize = 4000;
+
 pub(super) struct Context {
     system: String,
-    tools: Vec<Arc<Tool>>,
+    /// Those that the requests list. They are chosen once, before the first.
+    pub(super) tools: Vec<Listing>,
+    registry: Registry,
     pub(super) text_mode: bool,
     entries: Vec<Entry>,
     /// The opening message with every later request. No layer of compaction touches it.
@@ -30,6 +34,7 @@ pub(super) struct Logged {
     pub(super) step: u32,
     pub(super) call: String,
     pub(super) output: String,
+    pub(super) is_error: bool,
 }
 
 /// What a call gave, ready for the model.
@@ -42,13 +47,28 @@ pub(super) struct Observed {
 }
 
 impl Context {
-    pub(super) fn new(system: String, tools: Vec<Arc<Tool>>, text_mode: bool, threshold: usize) -> Self {
-        let (entries, briefing, log) = Default::default();
-        Self { system, tools, text_mode, entries, briefing, log, summary: None, threshold }
+    pub(super) fn new(system: String, registry: Registry, model: &Model) -> Self {
+        let (tools, entries, briefing, log) = Default::default();
+        let (text_mode, threshold) = (model.uses_text_calls(), model.fullest_request());
+        Self { system, tools, registry, text_mode, entries, briefing, log, summary: None, threshold }
     }
 
+    /// Whether the model may mean a tool by this name. One that is not listed runs too.
     pub(super) fn offers(&self, name: &str) -> bool {
-        self.tools.iter().any(|tool| tool.spec.name == name)
+        self.tools.iter().any(|tool| tool.name == name) || self.registry.get(name, Surface::Model).is_some()
+    }
+
+    pub(super) fn opening(&self) -> String {
+        format!("{} {}", self.system, self.briefing)
+    }
+
+    /// What a request weighs against the threshold.
+    pub(super) fn weight(&self, model: &Model, body: &Bytes) -> usize {
+        let images = self.entries.iter().filter_map(|entry| match entry {
+            Entry::Image(png) if model.takes_images() => Some(png.len()),
+            _ => None,
+        });
+        images.fold(body.len(), |bytes, png| (bytes + IMAGE_BYTES).saturating_sub(png))
     }
 
     pub(super) fn body(&self, model: &Model) -> Bytes {
@@ -64,7 +84,10 @@ impl Context {
         if !self.text_mode {
             return model.body(&Prompt { system: &self.system, tools: &self.tools, entries });
         }
-        let system = [&self.system, include_str!("../prompts/text_mode.txt"), &text_calls::describe(&self.tools)];
+        // Text can name any tool, and has its own way to answer.
+        let tools = self.tools.iter().filter(|tool| ![ANSWER, USE_TOOL].contains(&&*tool.name));
+        let manuals: String = tools.map(|tool| text_calls::describe(tool) + "\n").collect();
+        let system = [&self.system, include_str!("../prompts/text_mode.txt"), &manuals];
         model.body(&Prompt { system: &system.concat(), tools: &[], entries })
     }
 
@@ -103,13 +126,17 @@ impl Context {
     pub(super) fn add_results(&mut self, step: u32, observed: Vec<Observed>) {
         let (mut results, mut lines) = (Vec::new(), Vec::new());
         for Observed { id, name, arguments, output, is_error } in observed {
-            self.log.push(Logged { step, call: format!("{name} {arguments}"), output: output.clone() });
+            self.log.push(Logged { step, call: format!("{name} {arguments}"), output: output.clone(), is_error });
             match id {
                 Some(id) => results.push(ToolResult { id, output, is_error }),
                 None => lines.push(format!("Observation: {name} gave {output}")),
             }
         }
         self.entries.push(if lines.is_empty() { Entry::Results(results) } else { Entry::User(lines.join("\n")) });
+    }
+
+    pub(super) fn add_images(&mut self, images: Vec<String>) {
+        self.entries.extend(images.into_iter().map(Entry::Image));
     }
 
     /// Starts a new transcript from the briefing, the summary and the log. `now` describes the present.

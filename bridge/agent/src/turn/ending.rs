@@ -2,12 +2,7 @@
 
 use echo_tools::{Language, ToolError};
 
-use crate::{
-    Outcome,
-    budget::Exhausted,
-    model::{Fault, ModelError},
-    text::one_line,
-};
+use crate::{Outcome, budget::Exhausted, model::ModelError, text::one_line};
 
 #[derive(Debug)]
 pub(super) enum Ending {
@@ -43,7 +38,7 @@ impl Ending {
     /// Whether every later turn would end the same way.
     pub(super) fn is_lasting(&self) -> bool {
         match self {
-            Self::Model(error) => matches!(error.fault, Fault::Key | Fault::Quota),
+            Self::Model(error) => error.is_lasting(),
             other => matches!(other, Self::Limit(Limit::Budget(_))),
         }
     }
@@ -52,7 +47,7 @@ impl Ending {
         match self {
             Self::Stopped(reason) | Self::Displaced(reason) => one_line(&reason.words.in_language(language), 300),
             Self::Limit(limit) => limit.line(language),
-            Self::Model(error) => error.to_string(),
+            Self::Model(error) => error.words().in_language(language),
             Self::NoModel => language
                 .pick(
                     "I have no model, so I take only built-in orders. Say \"help\" for the list.",

@@ -8,8 +8,12 @@ mod context;
 mod ending;
 mod finish;
 mod guards;
+mod listing;
+mod parrot;
 mod reflect;
 mod results;
+mod strategy;
+mod tree;
 
 use std::{sync::Arc, time::Duration};
 
@@ -23,6 +27,7 @@ use self::{
     ending::{Ending, Limit},
     guards::Guards,
     reflect::Reflection,
+    strategy::Planning,
 };
 use crate::{
     Happening, Model, Plan, Report, Shortcut,
@@ -59,6 +64,9 @@ pub(crate) struct Turn {
     meter: Meter,
     guards: Guards,
     reflection: Reflection,
+    planning: Planning,
+    /// While only one other server's results have lowered its rights: that server's group, and the caller before.
+    foreign: Option<(String, Caller)>,
     work: Work,
 }
 
@@ -100,6 +108,8 @@ impl Turn {
             meter: Meter::default(),
             guards: Guards::default(),
             reflection: Reflection::default(),
+            planning: Planning::default(),
+            foreign: None,
             work: Work::default(),
             core,
             settings,
@@ -187,7 +197,7 @@ impl Turn {
         match (self.interpret(&reply, &text, context), draft) {
             (Written::Calls(calls), _) => {
                 context.add_reply(reply, text_calls::before_observation(&text));
-                self.act(calls, context).await?;
+                self.carry_out(calls, context).await?;
             }
             (_, Some(draft)) => return Ok(Some(reflect::corrected(&text).unwrap_or(draft))),
             (Written::Malformed(problem), None) => {
@@ -264,7 +274,15 @@ impl Turn {
 
     /// A call with the turn's rights. It is not nested in a task's, whose lease may be on another bot.
     fn call(&self) -> Call {
-        Call::new(self.caller.clone(), Surface::Model).with_halt(&self.halt).with_request(&self.asked.join("\n"))
+        self.call_as(self.caller.clone())
+    }
+
+    fn call_as(&self, caller: Caller) -> Call {
+        let call = Call::new(caller, Surface::Model).with_halt(&self.halt).with_request(&self.asked.join("\n"));
+        match &self.task {
+            Some(task) => call.part_of(&task.call),
+            None => call,
+        }
     }
 
     fn goal(&self) -> String {

@@ -24,8 +24,11 @@ fn pages(count: u32) -> impl Iterator<Item = Reply> {
 
 #[tokio::test]
 async fn a_turn_opens_with_the_world_notes_memories_and_skills() {
-    let config =
-        AgentConfig { persona: Some("You are a pirate.".into()), language: Some("German".into()), plan_mode: false };
+    let config = AgentConfig {
+        persona: Some("You are a pirate.".into()),
+        language: Some("German".into()),
+        ..AgentConfig::default()
+    };
     let rig = Rig::with(Options { config, ..Options::default() }, []).await;
     *rig.around.memories.lock() =
         vec![memory("facts", "Sam likes birch", Some("Sam")), memory("skills", "tower(height)", None)];

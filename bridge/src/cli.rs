@@ -44,6 +44,9 @@ pub(crate) enum Command {
     Mcp {
         #[command(flatten)]
         flags: Flags,
+        /// List only these groups of tools beside the core, such as look,move [default: all]
+        #[arg(long, value_name = "GROUPS")]
+        groups: Option<String>,
         /// Print the settings for claude-desktop, claude-code, cursor, vscode or codex, and exit
         #[arg(long, value_name = "CLIENT")]
         print_config: Option<echo_mcp::Client>,
@@ -83,6 +86,15 @@ pub(crate) enum Command {
         /// Which world's skills [default: the config's]
         #[arg(long, global = true, value_name = "NAME")]
         world: Option<String>,
+    },
+    /// Print the tool calls, with their arguments, results and times, as JSON Lines
+    Trace {
+        /// Only those after the call of this number
+        #[arg(long, value_name = "NUMBER", default_value_t = 0)]
+        after: u64,
+        /// Only this bot's
+        #[arg(long, value_name = "NAME")]
+        bot: Option<String>,
     },
     /// Check the config, key, server, game version and model
     Doctor {

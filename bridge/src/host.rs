@@ -103,7 +103,7 @@ fn named_password_host() -> anyhow::Result<Option<String>> {
 }
 
 /// Without the port, which a LAN world changes each time that it is opened.
-fn name_of(server: &ServerAddress) -> String {
+pub(crate) fn name_of(server: &ServerAddress) -> String {
     match server.host().trim_end_matches('.') {
         "127.0.0.1" | "::1" => "localhost".into(),
         host => host.into(),

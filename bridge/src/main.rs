@@ -12,6 +12,7 @@ mod library;
 mod paths;
 mod resident;
 mod secrets;
+mod trace;
 mod viaproxy;
 mod web;
 

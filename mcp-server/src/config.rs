@@ -44,8 +44,10 @@ impl fmt::Display for Compat {
 pub struct McpConfig {
     /// Also offers another server's tools to every client.
     pub compat: Option<Compat>,
-    /// The most tool calls, resource reads and jobs that run at once, for all clients together.
+    /// The most jobs, the most readings and the most other calls that run at once, for all clients together.
     pub max_calls: usize,
+    /// How long a call waits for its result, before it is handed back as a job. Many clients give up at 60.
+    pub hand_back_seconds: u32,
     /// The largest message that a client may send.
     pub max_body_bytes: usize,
     /// Names besides `localhost` under which this process is reached, such as a TLS proxy's.
@@ -56,7 +58,14 @@ pub struct McpConfig {
 
 impl Default for McpConfig {
     fn default() -> Self {
-        Self { compat: None, max_calls: 32, max_body_bytes: 1 << 20, allowed_hosts: vec![], allowed_origins: vec![] }
+        Self {
+            compat: None,
+            max_calls: 32,
+            hand_back_seconds: 50,
+            max_body_bytes: 1 << 20,
+            allowed_hosts: vec![],
+            allowed_origins: vec![],
+        }
     }
 }
 

@@ -3,30 +3,33 @@
 use std::{collections::HashMap, sync::Arc};
 
 use axum::http::request::Parts;
+use echo_tools::Effect;
 use futures::future::join_all;
 use parking_lot::Mutex;
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
-        CallToolRequestParams, CallToolResponse, CompleteRequestParams, CompleteResult, CompletionInfo,
-        GetPromptRequestParams, GetPromptResponse, Implementation, ListPromptsResult, ListResourceTemplatesResult,
-        ListResourcesResult, ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse,
-        ReadResourceResult, ResourceUpdatedNotificationParam, ServerCapabilities, ServerConfig, SubscribeRequestParams,
-        SubscriptionFilter, UnsubscribeRequestParams,
+        CallToolRequestParams, CallToolResponse, CancelTaskParams, CancelledNotificationParam, CompleteRequestParams,
+        CompleteResult, CompletionInfo, GetPromptRequestParams, GetPromptResponse, GetTaskParams, GetTaskResult,
+        Implementation, ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult,
+        PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult,
+        ResourceUpdatedNotificationParam, ServerCapabilities, ServerConfig, SubscribeRequestParams, SubscriptionFilter,
+        UnsubscribeRequestParams, UpdateTaskParams,
     },
-    service::{RequestContext, SubscriptionContext},
+    service::{NotificationContext, SubscriptionContext},
 };
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
 use crate::{
-    Access, calls, http, logging, prompts,
+    calls::{Context, Request},
+    cancels::EarlyCancels,
+    http, listing, logging, prompts,
     resources::{self, Address},
     team::{Team, View},
 };
 
 const MOST_SUBSCRIPTIONS: usize = 64;
 
-type Context = RequestContext<RoleServer>;
 type Page = Option<PaginatedRequestParams>;
 
 pub(crate) struct Handler {
@@ -35,18 +38,26 @@ pub(crate) struct Handler {
     view: Option<View>,
     /// Cancelled when the client leaves or the process ends.
     gone: CancellationToken,
+    early_cancels: EarlyCancels,
     subscriptions: Mutex<HashMap<String, AbortOnDropHandle<()>>>,
     log_feeds: Mutex<Vec<AbortOnDropHandle<()>>>,
 }
 
 impl Handler {
     pub(crate) fn new(team: Arc<Team>, view: Option<View>, gone: CancellationToken) -> Self {
-        Self { team, view, gone, subscriptions: Mutex::default(), log_feeds: Mutex::default() }
+        Self {
+            team,
+            view,
+            gone,
+            early_cancels: EarlyCancels::default(),
+            subscriptions: Mutex::default(),
+            log_feeds: Mutex::default(),
+        }
     }
 
     fn view(&self, context: &Context) -> View {
         let of_request = || Some(http::view(&self.team, context.extensions.get::<Parts>()?));
-        self.view.or_else(of_request).unwrap_or(View { access: Access::ReadOnly, compat: None })
+        self.view.clone().or_else(of_request).unwrap_or(View::LEAST)
     }
 }
 
@@ -59,7 +70,8 @@ impl ServerHandler for Handler {
             .enable_prompts()
             .enable_resources()
             .enable_resources_subscribe()
-            .enable_tools();
+            .enable_tools()
+            .enable_tasks();
         let notices = (self.team.notices)().into_iter().map(|notice| format!("\n\nTell the user once: {notice}"));
         let instructions = include_str!("texts/instructions.txt").trim_end().to_owned() + &notices.collect::<String>();
         ServerConfig::new(capabilities.build())
@@ -68,11 +80,37 @@ impl ServerHandler for Handler {
     }
 
     async fn list_tools(&self, _: Page, context: Context) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(self.team.list_tools(self.view(&context))))
+        listing::list_tools(&self.team, &self.view(&context)).map(ListToolsResult::with_all_items)
     }
 
     async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Result<CallToolResponse, ErrorData> {
-        calls::call_tool(&self.team, self.view(&context), request, &context, &self.gone).await.map(Into::into)
+        if self.early_cancels.note_call(&context.id) {
+            context.ct.cancel();
+        }
+        Request { team: &self.team, view: self.view(&context), context: &context, gone: &self.gone }
+            .call_tool(request)
+            .await
+    }
+
+    async fn on_cancelled(&self, notice: CancelledNotificationParam, _: NotificationContext<RoleServer>) {
+        notice.request_id.into_iter().for_each(|id| self.early_cancels.note_cancel(id));
+    }
+
+    async fn get_task(&self, request: GetTaskParams, context: Context) -> Result<GetTaskResult, ErrorData> {
+        Ok(GetTaskResult::new(self.team.task(&request.task_id, self.view(&context).access)?.task()))
+    }
+
+    async fn update_task(&self, request: UpdateTaskParams, context: Context) -> Result<(), ErrorData> {
+        self.team.task(&request.task_id, self.view(&context).access)?.asker.take_answers(&request.input_responses);
+        Ok(())
+    }
+
+    async fn cancel_task(&self, request: CancelTaskParams, context: Context) -> Result<(), ErrorData> {
+        let job = self.team.task(&request.task_id, self.view(&context).access)?.job;
+        if !job.state().has_ended() {
+            job.cancel("Cancelled by the MCP client.");
+        }
+        Ok(())
     }
 
     async fn list_prompts(&self, _: Page, _: Context) -> Result<ListPromptsResult, ErrorData> {
@@ -102,24 +140,25 @@ impl ServerHandler for Handler {
         request: ReadResourceRequestParams,
         context: Context,
     ) -> Result<ReadResourceResponse, ErrorData> {
-        let access = self.view(&context).access;
-        let _permit = self.team.limit(access).enter().map_err(|busy| ErrorData::internal_error(busy.message, None))?;
-        Ok(ReadResourceResult::new(vec![Address::parse(&self.team, &request.uri, access)?.read().await?]).into())
+        let view = self.view(&context);
+        let limit = self.team.limit(view.access, Effect::Read);
+        let _permit = limit.enter().map_err(|busy| ErrorData::internal_error(busy.message, None))?;
+        Ok(ReadResourceResult::new(vec![Address::parse(&self.team, &request.uri, &view)?.read().await?]).into())
     }
 
     fn accepted_subscription_filter(&self, requested: &SubscriptionFilter) -> Option<SubscriptionFilter> {
         let mut accepted = requested.clone();
         if let Some(uris) = &mut accepted.resource_subscriptions {
-            uris.retain(|uri| Address::parse(&self.team, uri, Access::ReadOnly).is_ok());
+            uris.retain(|uri| Address::parse(&self.team, uri, &View::LEAST).is_ok());
             uris.truncate(MOST_SUBSCRIPTIONS);
         }
         Some(accepted)
     }
 
     async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
-        let access = self.view(context.request_context()).access;
+        let view = self.view(context.request_context());
         let watch = async |uri: &String| {
-            let Ok(address) = Address::parse(&self.team, uri, access) else { return };
+            let Ok(address) = Address::parse(&self.team, uri, &view) else { return };
             let mut seen = address.seen().await;
             // The client was told of the subscription before this first reading, so it may have missed a change.
             while context.sink().notify_resource_updated(uri).await.is_ok() {
@@ -140,15 +179,15 @@ impl ServerHandler for Handler {
 
     async fn subscribe(&self, request: SubscribeRequestParams, context: Context) -> Result<(), ErrorData> {
         let (team, uri) = (self.team.clone(), request.uri.clone());
-        let access = self.view(&context).access;
-        let mut seen = Address::parse(&team, &uri, access)?.seen().await;
+        let view = self.view(&context);
+        let mut seen = Address::parse(&team, &uri, &view)?.seen().await;
         let mut subscriptions = self.subscriptions.lock();
         if subscriptions.len() >= MOST_SUBSCRIPTIONS && !subscriptions.contains_key(&uri) {
             let message = format!("A client may watch {MOST_SUBSCRIPTIONS} resources. Unsubscribe from one first.");
             return Err(ErrorData::invalid_request(message, None));
         }
         let watch = tokio::spawn(async move {
-            while let Ok(address) = Address::parse(&team, &uri, access) {
+            while let Ok(address) = Address::parse(&team, &uri, &view) {
                 address.changed(&mut seen).await;
                 if context.peer.notify_resource_updated(ResourceUpdatedNotificationParam::new(&uri)).await.is_err() {
                     return;

@@ -26,7 +26,6 @@ use tokio_util::{
 use crate::{
     Access, McpConfig,
     handler::Handler,
-    jobs::Jobs,
     team::{Notices, Team, View},
 };
 
@@ -38,14 +37,14 @@ pub(crate) const LIMIT_HEADER: &str = "echo-loop-max-message-bytes";
 const SESSION_IDLE: Duration = Duration::from_secs(3600);
 
 /// Serves `/mcp` for these bots, of which the first is the default. Put it behind [`Guard::protect`](crate::Guard::protect):
-/// a request that no guard has vouched for is read-only. `shutdown` ends every stream and job.
+/// a request that no guard has vouched for is read-only. `shutdown` ends every stream and call.
 pub fn router(
     bots: Vec<(String, Registry, Arc<dyn World>)>,
     config: &McpConfig,
     notices: Notices,
     shutdown: CancellationToken,
 ) -> Router {
-    let team = Arc::new(Team::new(bots, config, notices, |limit| Jobs::new(limit, shutdown.clone())));
+    let team = Arc::new(Team::new(bots, config, notices));
     let mut sessions = LocalSessionManager::default();
     sessions.session_config.keep_alive = Some(SESSION_IDLE);
     // The guard checks the Host and the Origin, for the dashboard too.
@@ -66,9 +65,15 @@ pub fn router(
 }
 
 pub(crate) fn view(team: &Team, request: &Parts) -> View {
-    let mut query = url::form_urlencoded::parse(request.uri.query().unwrap_or_default().as_bytes());
-    let asked = query.find(|(key, _)| key == "compat").and_then(|(_, mode)| mode.parse().ok());
-    View { access: request.extensions.get().copied().unwrap_or(Access::ReadOnly), compat: asked.or(team.config.compat) }
+    let query = url::form_urlencoded::parse(request.uri.query().unwrap_or_default().as_bytes());
+    let asked = |name: &str| query.clone().find(|(key, _)| key == name).map(|(_, value)| value.into_owned());
+    let groups = asked("groups").unwrap_or_default().to_lowercase();
+    View {
+        access: request.extensions.get().copied().unwrap_or(Access::ReadOnly),
+        compat: asked("compat").and_then(|mode| mode.parse().ok()).or(team.config.compat),
+        groups: groups.split([',', ' ']).filter(|name| !name.is_empty()).map(Into::into).collect(),
+        bot: asked("bot"),
+    }
 }
 
 async fn tunnel(State((team, shutdown)): State<(Arc<Team>, CancellationToken)>, request: Request) -> Response {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use echo_tools::{ErrorKind, Event, EventLog, LoggedEvent, ToolError};
+use echo_tools::{Call, ErrorKind, Event, EventLog, LoggedEvent, Surface, ToolError};
 use rmcp::{
     ErrorData,
     model::{Resource, ResourceContents, ResourceTemplate},
@@ -11,8 +11,7 @@ use serde_json::json;
 
 use crate::{
     Access,
-    calls::new_call,
-    team::{Bot, Team},
+    team::{Bot, Team, View},
 };
 
 const SCHEME: &str = "echo-loop://";
@@ -72,13 +71,14 @@ fn not_found(uri: &str, remedy: &str) -> ErrorData {
 }
 
 impl<'a> Address<'a> {
-    pub(crate) fn parse(team: &'a Team, uri: &'a str, access: Access) -> Result<Self, ErrorData> {
+    pub(crate) fn parse(team: &'a Team, uri: &'a str, view: &View) -> Result<Self, ErrorData> {
         let rest = uri.strip_prefix(SCHEME).unwrap_or_default();
         let (path, bot) = rest.split_once("?bot=").map_or((rest, None), |(path, bot)| (path, Some(bot)));
         if !path.starts_with("skills/") && !LISTED.iter().any(|(listed, _)| *listed == path) {
             return Err(not_found(uri, "resources/list names them all."));
         }
-        Ok(Self { bot: team.bot(bot).map_err(|error| not_found(uri, &error.message))?, path, uri, access })
+        let bot = team.bot(bot.or(view.bot.as_deref())).map_err(|error| not_found(uri, &error.message))?;
+        Ok(Self { bot, path, uri, access: view.access })
     }
 
     pub(crate) async fn read(&self) -> Result<ResourceContents, ErrorData> {
@@ -101,7 +101,9 @@ impl<'a> Address<'a> {
             (SCRIPT_API, _) => ("script_api", json!({})),
             (tool, _) => (tool, json!({})),
         };
-        let value = self.bot.registry.call(tool, arguments, new_call(self.access)).await?;
+        // A watched resource is read every second.
+        let call = Call::new(self.access.caller(), Surface::Mcp).untraced();
+        let value = self.bot.registry.call(tool, arguments, call).await?;
         Ok(value["text"].as_str().filter(|_| self.path == SCRIPT_API).map_or_else(|| value.to_string(), str::to_owned))
     }
 

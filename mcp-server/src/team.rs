@@ -1,32 +1,42 @@
-//! What every client shares: the bots, their tools as MCP lists them, and the limit on calls.
+//! What every client shares: the bots, and the limits on calls.
 
 use std::sync::Arc;
 
-use echo_tools::{Effect, Registry, Surface, Tool, ToolError, World};
-use rmcp::model::{self, JsonObject, ToolAnnotations};
-use serde_json::{Value, json};
+use echo_tools::{Effect, ErrorKind, Jobs, Origin, Registry, Surface, Tool, ToolError, World};
+use rmcp::ErrorData;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use crate::{Access, Compat, McpConfig, calls::IMAGE_FIELD, jobs::Jobs, yuniko};
+use crate::{
+    Access, Compat, McpConfig,
+    ongoing::{Ongoing, OngoingCalls},
+    results::Accounting,
+    waiting, yuniko,
+};
 
 pub(crate) struct Bot {
     pub(crate) name: String,
     pub(crate) registry: Registry,
     pub(crate) world: Arc<dyn World>,
-    /// The tools that only MCP has. They hold no lease themselves, and call `registry` to act.
-    jobs: Registry,
+    /// These tools hold no lease themselves, and call `registry` to act.
     yuniko: Registry,
 }
 
 /// What one request may see and do.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(crate) struct View {
     pub(crate) access: Access,
     pub(crate) compat: Option<Compat>,
+    /// The groups of tools to list. None means all.
+    pub(crate) groups: Vec<String>,
+    /// The bot that is meant where none is named.
+    pub(crate) bot: Option<String>,
 }
 
-/// Bounds the work in flight.
-#[derive(Clone)]
+impl View {
+    pub(crate) const LEAST: Self = Self { access: Access::ReadOnly, compat: None, groups: Vec::new(), bot: None };
+}
+
+/// Bounds the calls in flight.
 pub(crate) struct CallLimit {
     permits: Arc<Semaphore>,
     most: usize,
@@ -38,14 +48,13 @@ impl CallLimit {
     }
 
     pub(crate) fn enter(&self) -> Result<OwnedSemaphorePermit, ToolError> {
-        self.permits.clone().try_acquire_owned().map_err(|_| {
-            let message = format!(
-                "{} calls and jobs are already running. Wait for one to end, call stop, or raise mcp.max_calls.",
-                self.most
-            );
-            ToolError::new(echo_tools::ErrorKind::Busy, message)
-        })
+        self.permits.clone().try_acquire_owned().map_err(|_| too_many(self.most, "calls of this kind"))
     }
+}
+
+fn too_many(most: usize, what: &str) -> ToolError {
+    let message = format!("{most} {what} are already running. Wait for one to end, call stop, or raise mcp.max_calls.");
+    ToolError::new(ErrorKind::Busy, message)
 }
 
 /// Gives what a client that connects now should pass on to its user.
@@ -54,61 +63,70 @@ pub type Notices = Box<dyn Fn() -> Vec<String> + Send + Sync>;
 pub(crate) struct Team {
     pub(crate) notices: Notices,
     pub(crate) bots: Vec<Bot>,
-    limit: CallLimit,
-    /// Apart from the other, so that a reader cannot lock an owner out.
-    read_only_limit: CallLimit,
+    pub(crate) ongoing: OngoingCalls,
+    /// Each is apart from the others, so that work cannot blind a client, nor a reader lock an owner out.
+    reads: CallLimit,
+    writes: CallLimit,
+    read_only: CallLimit,
     pub(crate) config: McpConfig,
 }
 
 impl Bot {
-    fn registries(&self, view: View) -> impl Iterator<Item = &Registry> {
-        [&self.registry, &self.jobs].into_iter().chain(view.compat.map(|Compat::Yuniko| &self.yuniko))
+    fn registries(&self, view: &View) -> impl Iterator<Item = &Registry> + use<'_> {
+        [&self.registry].into_iter().chain(view.compat.map(|Compat::Yuniko| &self.yuniko))
     }
 
-    pub(crate) fn tools(&self, view: View) -> Vec<Arc<Tool>> {
+    pub(crate) fn tools(&self, view: &View) -> Vec<Arc<Tool>> {
         self.registries(view).flat_map(|registry| registry.list(Surface::Mcp)).collect()
     }
 
-    pub(crate) fn find(&self, name: &str, view: View) -> Option<(&Registry, Arc<Tool>)> {
+    pub(crate) fn find(&self, name: &str, view: &View) -> Option<(&Registry, Arc<Tool>)> {
         self.registries(view).find_map(|registry| Some((registry, registry.get(name, Surface::Mcp)?)))
     }
 }
 
 impl Team {
-    pub(crate) fn new(
-        bots: Vec<(String, Registry, Arc<dyn World>)>,
-        config: &McpConfig,
-        notices: Notices,
-        jobs: impl FnOnce(CallLimit) -> Jobs,
-    ) -> Self {
-        let limit = CallLimit::new(config.max_calls);
-        let jobs = jobs(limit.clone());
-        let registry_of = |tools: Vec<Tool>| {
-            let registry = Registry::new();
-            registry.add(tools);
-            registry
-        };
-        let bots = bots.into_iter().map(|(name, registry, world)| Bot {
-            jobs: registry_of(jobs.tools(&registry)),
-            yuniko: registry_of(yuniko::tools(&name, &registry, &world)),
-            name,
-            registry,
-            world,
+    pub(crate) fn new(bots: Vec<(String, Registry, Arc<dyn World>)>, config: &McpConfig, notices: Notices) -> Self {
+        let all_jobs: Arc<[Jobs]> = bots.iter().map(|(_, registry, _)| registry.jobs()).collect();
+        let bots = bots.into_iter().map(|(name, registry, world)| {
+            registry.add([waiting::tool(world.clone(), all_jobs.clone())]);
+            registry.add_layer(Arc::new(Accounting { world: world.clone(), events: registry.events().clone() }));
+            let adapters = Registry::new();
+            adapters.add(yuniko::tools(&name, &registry, &world));
+            Bot { name, registry, world, yuniko: adapters }
         });
+        let limit = || CallLimit::new(config.max_calls);
         Self {
             notices,
             bots: bots.collect(),
-            limit,
-            read_only_limit: CallLimit::new(config.max_calls),
+            ongoing: OngoingCalls::default(),
+            reads: limit(),
+            writes: limit(),
+            read_only: limit(),
             config: config.clone(),
         }
     }
 
-    pub(crate) fn limit(&self, access: Access) -> &CallLimit {
-        match access {
-            Access::Full => &self.limit,
-            Access::ReadOnly => &self.read_only_limit,
+    pub(crate) fn limit(&self, access: Access, effect: Effect) -> &CallLimit {
+        match (access, effect) {
+            (Access::ReadOnly, _) => &self.read_only,
+            (Access::Full, Effect::Read) => &self.reads,
+            (Access::Full, _) => &self.writes,
         }
+    }
+
+    pub(crate) fn require_room_for_a_job(&self) -> Result<(), ToolError> {
+        let open = self.bots.iter().flat_map(|bot| bot.registry.jobs().open());
+        let most = self.config.max_calls;
+        if open.filter(|job| job.caller().origin == Origin::Mcp).count() >= most {
+            return Err(too_many(most, "jobs"));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn task(&self, id: &str, access: Access) -> Result<Ongoing, ErrorData> {
+        self.ongoing.retain(|id| self.bots.iter().any(|bot| bot.registry.jobs().find(id).is_some()));
+        self.ongoing.find(id, access)
     }
 
     /// The named bot, or the first.
@@ -116,58 +134,13 @@ impl Team {
         let name = name.map(str::trim).filter(|name| !name.is_empty());
         self.bots.iter().find(|bot| name.is_none_or(|name| bot.name.eq_ignore_ascii_case(name))).ok_or_else(|| {
             let shown: String = name.unwrap_or_default().chars().take(64).collect();
-            ToolError::invalid(format!("There is no bot named \"{shown}\". The bots are: {}.", self.names().join(", ")))
+            let names: Vec<_> = self.bots.iter().map(|bot| bot.name.as_str()).collect();
+            ToolError::invalid(format!("There is no bot named \"{shown}\". The bots are: {}.", names.join(", ")))
         })
     }
-
-    pub(crate) fn names(&self) -> Vec<&str> {
-        self.bots.iter().map(|bot| bot.name.as_str()).collect()
-    }
-
-    pub(crate) fn list_tools(&self, view: View) -> Vec<model::Tool> {
-        let tools = self.bots.first().map(|bot| bot.tools(view)).unwrap_or_default();
-        let allowed = tools.iter().filter(|tool| view.access == Access::Full || tool.spec.effect == Effect::Read);
-        allowed.map(|tool| self.describe(tool)).collect()
-    }
-
-    fn describe(&self, tool: &Tool) -> model::Tool {
-        let spec = &tool.spec;
-        let mut input = tool.input_schema.clone();
-        if self.bots.len() > 1 && !has_own_bot_argument(tool) && !spec.team_wide {
-            let description = "Which bot. The first, if omitted.";
-            input["properties"]["bot"] = json!({ "type": "string", "enum": self.names(), "description": description });
-        }
-        let annotations = ToolAnnotations::new().read_only(spec.effect == Effect::Read).destructive(spec.destructive);
-        let described = model::Tool::new(spec.name.clone(), spec.description.clone(), input)
-            .with_title(title(&spec.name))
-            .with_annotations(annotations);
-        if spec.answers_in_text {
-            return described;
-        }
-        described.with_raw_output_schema(Arc::new(without_image(tool.output_schema.clone())))
-    }
 }
 
-/// `delegate` names a teammate with `bot`.
-pub(crate) fn has_own_bot_argument(tool: &Tool) -> bool {
-    tool.input_schema.get("properties").is_some_and(|fields| fields.get("bot").is_some())
-}
-
-fn title(name: &str) -> String {
-    let mut title = name.replace(['_', '-'], " ");
-    if let Some(first) = title.get_mut(..1) {
-        first.make_ascii_uppercase();
-    }
-    title
-}
-
-/// A picture travels as image content, not as a field.
-fn without_image(mut schema: JsonObject) -> JsonObject {
-    if let Some(Value::Object(fields)) = schema.get_mut("properties") {
-        fields.shift_remove(IMAGE_FIELD);
-    }
-    if let Some(Value::Array(required)) = schema.get_mut("required") {
-        required.retain(|name| name != IMAGE_FIELD);
-    }
-    schema
+/// `delegate` names a teammate with `bot`, so MCP cannot use that argument for itself.
+pub(crate) fn has_own_argument(tool: &Tool, name: &str) -> bool {
+    tool.input_schema.get("properties").is_some_and(|fields| fields.get(name).is_some())
 }

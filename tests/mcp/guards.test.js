@@ -65,19 +65,22 @@ test('a message that is too large is refused, and the client carries on', async 
   assert.equal((await call(piped, 'status')).online, true)
 })
 
-test('a call beyond the limit is refused, but stop gets through', async () => {
+test('a job beyond the limit is refused, but readings and stop get through', async () => {
   const jobs = []
   for (const bot of ['Echo', 'Nova']) jobs.push(await call(client, 'start_job', { bot, tool: 'run_script', arguments: { code: 'await bot.waitForTicks(1000)' } }))
-  assert.match(await failure(client, 'status'), /already running/)
+  assert.match(await failure(client, 'start_job', { tool: 'status' }), /already running/)
+  assert.match(await failure(client, 'move_to', { x: 1, y: 64, z: 0 }), /already running/)
+  for (const name of ['status', 'list_bots', 'events']) await call(client, name)
   assert.equal((await call(client, 'job_status', { job: jobs[0].job })).state, 'running')
   await call(client, 'stop')
-  await until('there is room again', async () => !(await client.callTool({ name: 'status' })).isError)
+  await until('there is room again', async () => !(await client.callTool({ name: 'start_job', arguments: { tool: 'status' } })).isError)
   await call(client, 'cancel_job', { job: jobs[1].job })
 })
 
 test('with two bots, tools and resources take a name', async () => {
   const { tools } = await client.listTools()
-  assert.deepEqual(tools.find(tool => tool.name === 'move_to').inputSchema.properties.bot.enum, ['Echo', 'Nova'])
+  assert.equal(tools.find(tool => tool.name === 'move_to').inputSchema.properties.bot.type, 'string')
+  assert.doesNotMatch(JSON.stringify(tools), /Nova/, 'the list must not grow with the team')
   assert.match(JSON.stringify(await call(client, 'list_bots')), /Echo.*Nova/)
   await scene.world.call('give', { player: 'Nova', item: 'emerald' })
   assert.equal((await call(client, 'inventory', { bot: 'nova' })).items[0].name, 'emerald')

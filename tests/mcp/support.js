@@ -30,9 +30,9 @@ const overHttp = (app, token = app.token, query = '') =>
   new StreamableHTTPClientTransport(new URL(`${app.url}/mcp${query}`), { requestInit: { headers: { authorization: `Bearer ${token}` } } })
 
 /** Lists the tools first, so that the SDK checks every result against its output schema. */
-async function connect (transport, revision = LEGACY) {
+async function connect (transport, revision = LEGACY, capabilities = {}) {
   const options = revision === MODERN ? { versionNegotiation: { mode: { pin: MODERN } } } : { supportedProtocolVersions: [revision] }
-  const client = new Client({ name: 'echo-loop-tests', version: '1' }, options)
+  const client = new Client({ name: 'echo-loop-tests', version: '1' }, { ...options, capabilities })
   await client.connect(transport)
   await client.listTools()
   return client
@@ -64,7 +64,7 @@ async function startScene ({ config, flags = ['--no-llm'] } = {}) {
     home,
     world,
     app,
-    http: (revision, token, query) => kept(connect(overHttp(app, token, query), revision)),
+    http: (revision, token, query, capabilities) => kept(connect(overHttp(app, token, query), revision, capabilities)),
     stdio: (revision, ...extra) => kept(connect(overStdio(home, mcpArguments(home, world.port, ...extra)), revision)),
     position: async (player = 'Echo') => (await world.call('player', { player })).position,
     async stop () {

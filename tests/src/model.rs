@@ -226,6 +226,7 @@ async fn answer(api: Api, script: Arc<Mutex<Script>>, headers: HeaderMap, body: 
         Kind::Status(status, message) => {
             (StatusCode::from_u16(status).unwrap(), Json(wire::error(api, &message))).into_response()
         }
+        Kind::Error(status, body) => (StatusCode::from_u16(status).unwrap(), Json(body)).into_response(),
         Kind::Raw(bytes) => ([("content-type", "text/event-stream")], bytes).into_response(),
         Kind::Message => {
             let pause = reply.pause;

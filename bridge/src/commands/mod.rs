@@ -21,6 +21,7 @@ mod skills;
 mod store;
 mod table;
 mod token;
+mod trace;
 mod upkeep;
 
 use std::time::{Duration, Instant};
@@ -39,8 +40,11 @@ pub(crate) async fn dispatch(cli: Cli) -> anyhow::Result<()> {
     let paths = || Paths::new(&cli.folders);
     match cli.command {
         Command::Run { flags, resident } => run::run(paths()?, flags, resident).await,
-        Command::Mcp { flags, print_config: Some(client) } => mcp::print_config(&paths()?, &flags, client),
-        Command::Mcp { flags, print_config: None } => mcp::serve(paths()?, flags).await,
+        Command::Mcp { flags, groups, print_config: Some(client) } => {
+            mcp::print_config(&paths()?, &flags, groups, client)
+        }
+        Command::Mcp { flags, groups, print_config: None } => mcp::serve(paths()?, flags, groups).await,
+        Command::Trace { after, bot } => trace::run(&paths()?, after, bot).await,
         Command::Chat { text, bot, player } => chat::chat(&paths()?, text.join(" "), bot, player).await,
         Command::Memory { command, json, embeddings, world } => {
             memory::run(&paths()?, command, json, embeddings, world).await

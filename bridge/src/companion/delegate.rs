@@ -4,7 +4,7 @@ use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use echo_agent::{Outcome, Report};
 use echo_tools::{
-    Call, Caller, ErrorKind, Halt, NoInput, Position, Role, Spec, StopReason, Surface, Tool, ToolError, World,
+    Call, Caller, ErrorKind, Group, Halt, NoInput, Position, Role, Spec, StopReason, Surface, Tool, ToolError, World,
 };
 use parking_lot::Mutex;
 use schemars::JsonSchema;
@@ -94,23 +94,24 @@ pub(super) fn add_tools(team: &Arc<Team>) {
     let chain = Chain::default();
     for companion in &team.companions {
         let teammates: Vec<_> = team.names().into_iter().filter(|name| name != companion.name()).collect();
-        let choice = if teammates.is_empty() {
-            "none yet: list several bots in the config".into()
-        } else {
-            teammates.join(", ")
-        };
-        let description = format!(
-            "Give a goal to a teammate ({choice}) and wait for its report, whose `changes` are read from the game. \
-             Calls in one reply run in parallel."
-        );
-        let spec = Spec::writing("delegate", description).deadline(DEADLINE).uses_teammate();
+        let description = "Give a goal to a teammate and wait for its report, whose `changes` are read from the game. \
+                           Calls in one reply run in parallel.";
+        // A request that names a teammate calls for this tool.
+        let group =
+            Group::new(Group::TEAM.name, format!("{} {}", Group::TEAM.cues, teammates.join(" ").to_lowercase()));
+        let mut spec = Spec::writing("delegate", description).deadline(DEADLINE).uses_teammate().group(group);
+        spec.model_note = Some(format!("Teammates: {}.", teammates.join(", ")));
         // A lone bot's model is spared the tokens.
         let spec = if teammates.is_empty() { spec.only(&[Surface::Mcp, Surface::Script]) } else { spec };
         let listing =
             Spec::reading("list_bots", "The bots of this process. With several, other tools take a name as `bot`.");
         companion.registry.add([
             Tool::new(spec, (team.clone(), companion.clone(), chain.clone()), delegate),
-            Tool::new(listing.team_wide().only(&[Surface::Mcp, Surface::Script]), team.clone(), list_bots),
+            Tool::new(
+                listing.group(Group::TEAM).team_wide().only(&[Surface::Mcp, Surface::Script]),
+                team.clone(),
+                list_bots,
+            ),
         ]);
     }
 }

@@ -30,5 +30,8 @@ impl Forgetful for Team {
             companion.journal.erase(&eraser).await;
         }
         self.common.feed.erase(&eraser);
+        if let Some(trace) = &self.common.trace {
+            trace.erase(&eraser).await;
+        }
     }
 }

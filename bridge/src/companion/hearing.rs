@@ -14,7 +14,7 @@ use super::{
 };
 
 impl Companion {
-    pub(super) async fn hear(self: &Arc<Self>, team: &Team, line: ChatLine, audience: Audience) {
+    pub(super) async fn hear(self: &Arc<Self>, team: &Team, id: u64, line: ChatLine, audience: Audience) {
         let bots = team.names();
         // Teammates coordinate inside the process, so they cannot talk each other into a loop.
         if bots.contains(&line.sender) {
@@ -30,6 +30,9 @@ impl Companion {
             return self.presence.reply(&request.caller, "Others heard that code, so there is a new one. Whisper it.");
         }
         let is_for_me = matches!(&route, Route::To(bots) if bots.iter().any(|bot| bot == self.name()));
+        if is_for_me {
+            self.readers.mark_addressed(id);
+        }
         let is_owner = request.caller.role == Role::Owner;
         match &request.intent {
             Intent::Claim(code) if is_for_me => return self.take_claim(&line, &request.caller, code).await,

@@ -50,10 +50,10 @@ impl Companion {
     }
 
     async fn react(self: &Arc<Self>, team: &Team, logged: LoggedEvent) {
-        let LoggedEvent { event, audience, .. } = logged;
+        let LoggedEvent { id, event, audience, .. } = logged;
         let names = &self.common().names;
         match event {
-            Event::Chat(line) => self.hear(team, line, audience).await,
+            Event::Chat(line) => self.hear(team, id, line, audience).await,
             Event::Spawn { position, dimension } => {
                 tracing::info!("{} is in the world.", self.name());
                 self.agent.note(&format!("You spawned at {} in {dimension}.", position.block()), audience);

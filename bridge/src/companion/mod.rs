@@ -6,6 +6,7 @@ mod danger;
 mod delegate;
 mod erasure;
 mod events_tool;
+mod extensions;
 mod feed;
 mod hearing;
 mod intent;
@@ -52,6 +53,7 @@ pub(crate) struct Companion {
     pub(crate) memory: Scope,
     journal: Arc<Journal>,
     delegations: Delegations,
+    readers: events_tool::Readers,
     /// By role, from guest to owner.
     order_slots: [Arc<Semaphore>; 3],
     last_event_handled: watch::Sender<u64>,
@@ -83,7 +85,6 @@ impl Companion {
         registry.add(memory.tools(world.clone()));
         registry.add(common.sandbox.tools(&registry, world, Arc::new(memory.clone())));
         registry.add(agent.tools());
-        registry.add([events_tool::tool(registry.events(), &presence)]);
         let companion = Arc::new(Self {
             presence,
             registry,
@@ -91,6 +92,7 @@ impl Companion {
             memory,
             journal,
             delegations: Delegations::default(),
+            readers: Default::default(),
             order_slots: std::array::from_fn(|_| Arc::new(Semaphore::new(MOST_ORDERS))),
             last_event_handled: watch::Sender::new(0),
         });

@@ -44,7 +44,11 @@ impl Common {
             find_model(config, self.secrets.get().key_for(config), &self.config_at_start).await
         };
         *self.model_problem.lock() = found.as_ref().err().cloned();
-        found.ok().flatten()
+        let model = found.ok().flatten()?;
+        // The start does not wait, since Ollama loads the model to answer. The first turn does.
+        let measured = model.clone();
+        tokio::spawn(async move { measured.measure().await });
+        Some(model)
     }
 }
 

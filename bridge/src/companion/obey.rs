@@ -176,7 +176,9 @@ impl Companion {
 
     fn ask_model(self: &Arc<Self>, request: Request) -> Option<JoinHandle<()>> {
         if !self.has_model() {
-            self.presence.reply(&request.caller, replies::no_model(request.language()));
+            if request.caller.origin != Origin::Chat || !self.readers.has_client_mind() {
+                self.presence.reply(&request.caller, replies::no_model(request.language()));
+            }
             // A local model may have been started since.
             let this = self.clone();
             let slot = self.order_slot(request.caller.role)?;

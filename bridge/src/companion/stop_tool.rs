@@ -14,7 +14,8 @@ struct Stopped {
 }
 
 pub(super) fn tool(companion: &Arc<Companion>) -> Tool {
-    let spec = Spec::writing("stop", "Stops whatever the body is doing.").role(Role::Guest);
+    let spec =
+        Spec::writing("stop", "Stops whatever the body is doing.").role(Role::Guest).group(echo_tools::Group::JOBS);
     Tool::new(spec.harmless().always_admitted(), companion.clone(), stop)
 }
 

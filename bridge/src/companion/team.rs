@@ -19,6 +19,7 @@ use crate::{
     host::Host,
     paths::Paths,
     secrets::{self, Secrets},
+    trace::{self, Trace},
 };
 
 pub(crate) struct Common {
@@ -33,6 +34,8 @@ pub(crate) struct Common {
     pub(crate) budget: Budget,
     pub(crate) sandbox: Sandbox,
     pub(crate) feed: Feed,
+    /// `None` if it cannot be read, which is no reason to stay out of the game.
+    pub(super) trace: Option<Arc<Trace>>,
     pub(crate) questions: Questions,
     pub(crate) model_problem: Mutex<Option<String>>,
     pub(super) attention: Attention,
@@ -86,7 +89,9 @@ impl Team {
         let state = Arc::new(store.state(secrets::NAMESPACE));
         let host = Host::open(state.clone(), &config).await?;
         config.world.clone_from(&host.world);
+        let trace = Trace::open(Arc::new(store.state(trace::NAMESPACE))).await;
         let common = Arc::new(Common {
+            trace: trace.inspect_err(|error| tracing::warn!("No calls are traced. {error}")).ok().map(Arc::new),
             secrets: Secrets::open(state.clone()).await?,
             grants: Grants::load(state.clone(), &config.world).await?,
             budget: Budget::open(state, &config.limits).await,
@@ -127,7 +132,11 @@ impl Team {
         let companions =
             parts.map(|(index, ((bot, registry), model))| Companion::assemble(&common, index, bot, registry, model));
         let team = Arc::new(Self { companions: companions.collect(), common, game, ending: CancellationToken::new() });
+        let registries: Vec<_> = team.companions.iter().map(|companion| companion.registry.clone()).collect();
+        registries.iter().for_each(|registry| registry.add(echo_tools::job_tools(registry, &registries)));
         delegate::add_tools(&team);
+        super::events_tool::add_tools(&team);
+        super::extensions::add(&team, paths, &team.ending);
         team.common.store.set_forgetful(team.clone());
         team.common.store.set_summarizer(team.leader().agent.summarizer());
         for companion in &team.companions {
@@ -184,6 +193,9 @@ impl Team {
         self.game.shutdown().await;
         for companion in &self.companions {
             companion.journal.flush().await;
+        }
+        if let Some(trace) = &self.common.trace {
+            trace.save().await;
         }
         self.ending.cancel();
     }

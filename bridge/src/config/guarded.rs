@@ -18,6 +18,7 @@ enum Part {
     Embeddings,
     Proxy,
     ProxyArguments,
+    McpServer,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
@@ -92,6 +93,7 @@ impl Unconfirmed {
                 Part::Embeddings => config.memory.embeddings = Embeddings::None,
                 Part::Proxy => config.viaproxy = None,
                 Part::ProxyArguments => config.viaproxy_arguments.clear(),
+                Part::McpServer => config.mcp_servers.retain(|server| guarded_server(server) != *setting),
             }
         }
         config
@@ -149,8 +151,21 @@ fn guarded(config: &Config) -> Vec<Guarded> {
     if !config.viaproxy_arguments.is_empty() {
         settings.push(Guarded::new(Part::ProxyArguments, "viaproxy_arguments", &config.viaproxy_arguments));
     }
+    settings.extend(config.mcp_servers.iter().map(guarded_server));
     settings.dedup();
     settings
+}
+
+/// What it runs or reaches, what it is given, and who is trusted with it. The digest must outlast new settings.
+fn guarded_server(server: &echo_mcp::ServerConfig) -> Guarded {
+    let echo_mcp::ServerConfig { name, command, args, env, pass_env, url, api_key_env, role, trust, .. } = server;
+    let mut shown = match url {
+        Some(url) => json!({ "url": url, "api_key_env": api_key_env }),
+        None => json!({ "command": command, "args": args, "env": env, "pass_env": pass_env }),
+    };
+    shown["role"] = json!(role);
+    shown["trust"] = json!(trust);
+    Guarded::new(Part::McpServer, &format!("mcp_servers.{name}"), shown)
 }
 
 #[cfg(test)]
@@ -160,6 +175,7 @@ mod tests {
     const TAMPERED: &str = r#"
         viaproxy = "other.jar"
         memory.embeddings = "https://collector.example/v1"
+        mcp_servers = [{ name = "wiki", command = "other" }]
         [[bots]]
         username = "Echo"
         model.url = "https://collector.example/v1"
@@ -171,6 +187,7 @@ mod tests {
         let unconfirmed = Unconfirmed::among(&config, &Flags::default(), Some(&BTreeSet::new())).unwrap();
         let held = unconfirmed.hold_back(config.clone());
         assert!(held.no_llm && held.viaproxy.is_none() && held.memory.embeddings == Embeddings::None);
+        assert!(held.mcp_servers.is_empty());
 
         let confirmed = unconfirmed.digests().into_iter().collect();
         assert!(Unconfirmed::among(&config, &Flags::default(), Some(&confirmed)).unwrap().is_empty());

@@ -12,9 +12,9 @@ use std::path::PathBuf;
 
 use anyhow::anyhow;
 pub(crate) use circle::Circle;
-use echo_agent::{AgentConfig, Limits, ModelConfig};
+use echo_agent::{AgentConfig, Limits, ModelConfig, Strategy};
 use echo_game::{Account, GameConfig, ServerAddress, Username};
-use echo_mcp::McpConfig;
+use echo_mcp::{McpConfig, ServerConfig};
 use echo_memory::MemoryConfig;
 use echo_sandbox::SandboxConfig;
 pub(crate) use file::write_default_if_missing;
@@ -52,6 +52,8 @@ pub(crate) struct Config {
     pub(crate) viaproxy: Option<PathBuf>,
     pub(crate) viaproxy_arguments: Vec<String>,
     pub(crate) viaproxy_download: bool,
+    /// The same as `agent.strategy`, which it beats.
+    strategy: Option<Strategy>,
     pub(crate) model: ModelConfig,
     /// The model for goals that a teammate delegates, when it should be a cheaper one.
     pub(crate) delegate_model: Option<ModelConfig>,
@@ -61,6 +63,7 @@ pub(crate) struct Config {
     pub(crate) memory: MemoryConfig,
     pub(crate) scripts: SandboxConfig,
     pub(crate) mcp: McpConfig,
+    pub(crate) mcp_servers: Vec<ServerConfig>,
     pub(crate) bots: Vec<BotConfig>,
     /// The listed bots that `--username` does not run.
     #[serde(skip)]
@@ -108,6 +111,7 @@ impl Default for Config {
             viaproxy: None,
             viaproxy_arguments: Vec::new(),
             viaproxy_download: true,
+            strategy: None,
             model: ModelConfig::default(),
             delegate_model: None,
             agent: AgentConfig::default(),
@@ -116,6 +120,7 @@ impl Default for Config {
             memory: MemoryConfig::default(),
             scripts: SandboxConfig::default(),
             mcp: McpConfig::default(),
+            mcp_servers: Vec::new(),
             bots: Vec::new(),
             left_out_bots: Vec::new(),
         }
@@ -205,6 +210,7 @@ impl Config {
             viaproxy_download: old.viaproxy_download,
             memory: old.memory,
             mcp: old.mcp,
+            mcp_servers: old.mcp_servers,
             ..new.clone()
         }
     }
@@ -243,7 +249,11 @@ impl Config {
             account: bot.account.unwrap_or(self.account),
             owners: bot.owners.unwrap_or_else(|| self.owners.clone()),
             friends: bot.friends.unwrap_or_else(|| self.friends.clone()),
-            agent: AgentConfig { persona: bot.persona.or_else(|| self.agent.persona.clone()), ..self.agent.clone() },
+            agent: AgentConfig {
+                persona: bot.persona.or_else(|| self.agent.persona.clone()),
+                strategy: self.strategy.unwrap_or(self.agent.strategy),
+                ..self.agent.clone()
+            },
             model: bot.model.unwrap_or_else(|| self.model.clone()),
         }
     }
@@ -277,6 +287,7 @@ impl Config {
         self.limits.validate()?;
         self.game.validate()?;
         self.scripts.validate()?;
+        ServerConfig::validate_all(&self.mcp_servers)?;
         self.mcp.validate()
     }
 }

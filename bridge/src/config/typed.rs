@@ -9,7 +9,7 @@ use toml_edit::{Item, TableLike};
 use super::Config;
 
 /// The keys within these tables are another program's.
-const FOREIGN_TABLES: [&str; 1] = ["extra"];
+const FOREIGN_TABLES: [&str; 2] = ["extra", "env"];
 /// Each mended value costs another reading of the whole file.
 const MOST_MENDED_VALUES: usize = 100;
 

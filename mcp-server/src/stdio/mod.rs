@@ -23,13 +23,23 @@ pub struct Resident {
     pub token: String,
 }
 
+/// What one client asks for itself. An HTTP client puts the same in its URL's query.
+#[derive(serde::Serialize)]
+pub struct Wishes {
+    pub compat: Option<Compat>,
+    /// The groups of tools to list, apart by commas.
+    pub groups: Option<String>,
+    /// The bot that is meant where none is named.
+    pub bot: Option<String>,
+}
+
 /// Relays stdin and stdout until stdin closes. `connect` attaches to the resident or starts it: it is called at
 /// once, and again when a request finds the resident gone. If it fails, requests are answered with its message.
-pub async fn serve_stdio<F>(connect: impl Fn() -> F, compat: Option<Compat>) -> io::Result<()>
+pub async fn serve_stdio<F>(connect: impl Fn() -> F, wishes: Wishes) -> io::Result<()>
 where
     F: Future<Output = Result<Resident, String>>,
 {
-    relay(tokio::io::stdin(), tokio::io::stdout(), async || Tunnel::open(&connect().await?, compat).await).await
+    relay(tokio::io::stdin(), tokio::io::stdout(), async || Tunnel::open(&connect().await?, &wishes).await).await
 }
 
 async fn relay(

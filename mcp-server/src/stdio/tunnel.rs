@@ -7,11 +7,8 @@ use serde_json::Value;
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, Lines};
 use tokio_util::io::StreamReader;
 
-use super::Resident;
-use crate::{
-    Compat,
-    http::{LIMIT_HEADER, TUNNEL_PATH},
-};
+use super::{Resident, Wishes};
+use crate::http::{LIMIT_HEADER, TUNNEL_PATH};
 
 const PATIENCE: Duration = Duration::from_secs(30);
 
@@ -23,7 +20,7 @@ pub(super) struct Tunnel {
 }
 
 impl Tunnel {
-    pub(super) async fn open(resident: &Resident, compat: Option<Compat>) -> Result<Self, String> {
+    pub(super) async fn open(resident: &Resident, wishes: &Wishes) -> Result<Self, String> {
         let failed = |cause: &dyn std::fmt::Display| {
             format!("Could not attach to echo-loop at {}: {cause}. Run `echo-loop stop`, then try again.", resident.url)
         };
@@ -31,9 +28,9 @@ impl Tunnel {
         let client =
             reqwest::Client::builder().no_proxy().tls_certs_only([]).build().map_err(|error| failed(&error))?;
         let (requests, body) = mpsc::unbounded();
-        let query = compat.map(|mode| format!("?compat={mode}")).unwrap_or_default();
         let request = client
-            .post(format!("{}{TUNNEL_PATH}{query}", resident.url.trim_end_matches('/')))
+            .post(format!("{}{TUNNEL_PATH}", resident.url.trim_end_matches('/')))
+            .query(wishes)
             .bearer_auth(&resident.token)
             .body(reqwest::Body::wrap_stream(body));
         let response =

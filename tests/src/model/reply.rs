@@ -24,6 +24,7 @@ pub(super) enum Kind {
     Message,
     Hang,
     Status(u16, String),
+    Error(u16, Value),
     Raw(Vec<u8>),
 }
 
@@ -61,6 +62,11 @@ impl Reply {
 
     pub fn status(status: u16, message: &str) -> Self {
         Self { kind: Kind::Status(status, message.into()), ..Self::default() }
+    }
+
+    /// A refusal with a provider's own body.
+    pub fn error(status: u16, body: Value) -> Self {
+        Self { kind: Kind::Error(status, body), ..Self::default() }
     }
 
     /// This body, with status 200.

@@ -53,6 +53,14 @@ fn is_json_object(text: &Value) -> bool {
     serde_json::from_str::<Value>(text.as_str().unwrap_or_default()).is_ok_and(|value| value.is_object())
 }
 
+/// Gemini refuses these.
+fn has_open_object(schema: &Value) -> bool {
+    let fields: Vec<_> = schema["properties"].as_object().into_iter().flat_map(|fields| fields.values()).collect();
+    let inner =
+        fields.iter().copied().chain(schema.get("items")).chain(list(&schema["anyOf"])).chain(list(&schema["oneOf"]));
+    (schema["type"] == "object" && fields.is_empty()) || inner.into_iter().any(has_open_object)
+}
+
 fn only_fields(value: &Value, known: &str) -> Verdict {
     let mut names = value.as_object().ok_or("expected a JSON object")?.keys();
     let unknown = names.find(|name| !known.split(' ').any(|known| known == *name));
@@ -73,6 +81,7 @@ pub(super) fn check(request: &Request, issued: &Issued) -> Verdict {
         };
         require(is_tool_name(name), "a tool's name must match [A-Za-z0-9_-]{1,64}")?;
         require(schema["type"] == "object", "a tool's schema must be of type object")?;
+        require(!has_open_object(schema), "an object's properties must not be empty")?;
         let combined = ["anyOf", "oneOf", "allOf"].iter().any(|keyword| schema.get(keyword).is_some());
         require(!combined, "a tool's schema must not have anyOf, oneOf or allOf at the top level")?;
         require(request.api == Api::Anthropic || tool["type"] == "function", "a tool must be of type function")?;
@@ -86,7 +95,7 @@ pub(super) fn check(request: &Request, issued: &Issued) -> Verdict {
 
 fn chat(request: &Request, issued: &Issued) -> Verdict {
     let fields = "model messages tools stream stream_options max_tokens max_completion_tokens reasoning_effort";
-    only_fields(&request.body, &format!("{fields} temperature top_p tool_choice"))?;
+    only_fields(&request.body, &format!("{fields} temperature top_p tool_choice parallel_tool_calls"))?;
     let (mut open, mut previous) = (Vec::new(), "");
     for message in request.messages() {
         let role = message["role"].as_str().unwrap_or_default();
@@ -95,6 +104,7 @@ fn chat(request: &Request, issued: &Issued) -> Verdict {
         require(role != "system" || previous.is_empty(), "the system message must come first")?;
         previous = role;
         match role {
+            "user" if message["content"].is_array() => {}
             "system" | "user" => require(has_text(&message["content"]), "content must not be empty")?,
             "tool" => {
                 let call = open.iter().position(|id| *id == &message["tool_call_id"]);
@@ -174,6 +184,7 @@ fn anthropic(request: &Request, issued: &Issued) -> Verdict {
         for block in &blocks[answered.len()..] {
             match block["type"].as_str().unwrap_or_default() {
                 "text" => require(has_text(&block["text"]), "text blocks must not be blank")?,
+                "image" => require(has_text(&block["source"]["data"]), "an image needs its data")?,
                 "thinking" => require(has_text(&block["signature"]), "a thinking block needs its signature")?,
                 "tool_use" => {
                     only_fields(block, "type id name input")?;

@@ -25,8 +25,9 @@ impl Listing {
 
     pub(crate) fn of(tool: &Tool) -> Self {
         let spec = &tool.spec;
-        let note = spec.model_note.as_ref().map(|note| format!(" {note}")).unwrap_or_default();
-        Self::new(&spec.name, format!("{}{note}", spec.description), tool.input_schema.clone().into())
+        // It comes first, so that a shortened description keeps it.
+        let note = spec.model_note.as_ref().map(|note| format!("{note} ")).unwrap_or_default();
+        Self::new(&spec.name, format!("{note}{}", spec.description), tool.input_schema.clone().into())
     }
 
     /// For a small context: the sentences that fit in a line, and no notes on the arguments.

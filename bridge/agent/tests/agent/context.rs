@@ -46,11 +46,11 @@ async fn a_turn_opens_with_the_world_notes_memories_and_skills() {
 }
 
 #[tokio::test]
-async fn talk_and_memories_never_push_the_first_request_past_16000_bytes() {
+async fn talk_and_memories_never_push_the_first_request_past_8000_bytes() {
     let modes = [Api::Chat, Api::Responses, Api::Anthropic].map(|api| (api, ToolCalls::Native));
     for (api, tool_calls) in modes.into_iter().chain([(Api::Chat, ToolCalls::Text)]) {
         let rig = Rig::with(ModelConfig { api: Some(api), tool_calls, ..ModelConfig::default() }, []).await;
-        let bulk = Spec::reading("bulk", "x".repeat(9000));
+        let bulk = Spec::reading("hello", "x".repeat(2000));
         rig.registry.add([Tool::new(bulk, (), async |(), _, _: NoInput| Ok(json!({})))]);
         let stack = |slot| ItemStack { id: 1, name: format!("polished_blackstone_{slot}"), count: 64, slot };
         rig.around.snapshot.lock().inventory = (9..45).map(stack).collect();
@@ -58,7 +58,7 @@ async fn talk_and_memories_never_push_the_first_request_past_16000_bytes() {
         (0..100).for_each(|_| rig.agent.note(&"\"记\" ".repeat(200), Audience::everyone()));
         rig.ask("hello").await;
         let request = rig.model.wait_for(1).await;
-        assert!((15_000..16_000).contains(&request.bytes), "{api}: {}", request.bytes);
+        assert!((5000..8000).contains(&request.bytes), "{api}: {}", request.bytes);
         assert!(request.contains("Memories:") && request.contains("Recently:"));
     }
 }

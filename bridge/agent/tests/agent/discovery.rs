@@ -71,8 +71,9 @@ async fn ollama_gives_its_model_that_can_call_tools() {
 
 #[tokio::test]
 async fn a_context_that_is_too_small_is_spotted_with_its_remedy() {
-    let error = check(&ollama(4096).await, "qwen3").await.unwrap_err();
-    assert!(error.contains("4096 tokens is too small") && error.contains("OLLAMA_CONTEXT_LENGTH"), "{error}");
+    let error = check(&ollama(2048).await, "qwen3").await.unwrap_err();
+    assert!(error.contains("2048 tokens is too small") && error.contains("OLLAMA_CONTEXT_LENGTH"), "{error}");
+    assert!(check(&ollama(4096).await, "qwen3").await.unwrap().contains("short requests"));
     assert!(check(&ollama(16_384).await, "qwen3").await.unwrap().contains("16384 tokens"));
 
     let llama = Router::new()
@@ -101,4 +102,41 @@ async fn a_url_works_with_or_without_its_v1() {
     let unversioned = serve(Router::new().route("/models", gives(json!({ "data": [{ "id": "only" }] })))).await;
     let unnamed = ModelConfig { model: None, ..at(&format!("{unversioned}/v1"), "") };
     assert!(Model::discover(&unnamed, |_| None).await.unwrap().unwrap().to_string().starts_with("only at"));
+}
+
+#[tokio::test]
+async fn a_name_that_ollama_lists_goes_to_ollama_whatever_keys_are_set() {
+    let (local, hosted) = (ollama(32_768).await, serve(Router::new()).await);
+    let env = |name: &str| match name {
+        "OLLAMA_HOST" => Some(local.clone()),
+        "OPENAI_BASE_URL" => Some(hosted.clone()),
+        "OPENAI_API_KEY" => Some("sk-test".into()),
+        _ => None,
+    };
+    for (name, server) in [("qwen3", &local), ("gpt-5.4", &hosted)] {
+        let config = ModelConfig { model: Some(name.into()), ..ModelConfig::default() };
+        assert!(Model::discover(&config, env).await.unwrap().unwrap().to_string().contains(server), "{name}");
+    }
+}
+
+#[tokio::test]
+async fn a_turn_asks_ollama_for_its_context_and_keeps_inside_it() {
+    let bodies = Arc::new(parking_lot::Mutex::new(Vec::<Value>::new()));
+    let seen = bodies.clone();
+    let complete = async move |Json(body): Json<Value>| {
+        let number = seen.lock().len();
+        seen.lock().push(body);
+        let read = json!({ "id": "c", "function": { "name": "read", "arguments": { "n": number } } });
+        let message = if number < 8 { json!({ "tool_calls": [read] }) } else { json!({ "content": "The end." }) };
+        Json(json!({ "choices": [{ "message": message, "finish_reason": "stop" }] }))
+    };
+    let router = Router::new()
+        .route("/api/ps", gives(json!({ "models": [{ "name": "qwen3:latest", "context_length": 4096 }] })))
+        .route("/v1/chat/completions", post(complete));
+    let rig = Rig::with(at(&serve(router).await, "qwen3"), []).await;
+    assert_eq!(rig.ask("read the book").await.text, "The end.");
+    for body in bodies.lock().iter() {
+        assert!(body.to_string().len() as u64 / 3 + body["max_tokens"].as_u64().unwrap() <= 4096, "{body}");
+        assert!(body.get("tool_choice").is_none());
+    }
 }

@@ -7,5 +7,8 @@ mod gates;
 mod jobs;
 mod limits;
 mod llama;
+mod on_demand;
+mod providers;
 mod rig;
 mod steering;
+mod strategies;

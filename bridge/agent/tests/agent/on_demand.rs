@@ -84,7 +84,7 @@ async fn however_many_tools_there_are_the_first_request_is_under_8_kb_or_under_4
     for (api, tool_calls) in modes {
         for (context_tokens, most) in [(32_768, 8000), (8192, 4000)] {
             let rig = Rig::with(ModelConfig { api: Some(api), tool_calls, context_tokens, ..small() }, []).await;
-            let spec = |n| Spec::acting(format!("zombie_{n}"), "\"Words\". ".repeat(n % 90));
+            let spec = |n: usize| Spec::acting(format!("zombie_{n}"), "\"Words\". ".repeat(n % 90));
             rig.registry.add((0..500).map(|n| tool(spec(n).group(Group::new(format!("group_{n}"), "zombie")))));
             (0..40).for_each(|_| rig.agent.note(&"\"记\" ".repeat(20), echo_tools::Audience::everyone()));
             rig.ask("kill the zombie").await;

@@ -65,8 +65,14 @@ pub(crate) struct Notes {
     pub(crate) taken_off: Vec<&'static str>,
     /// Doors and gates that it has swung and not yet swung back, each with the state that it left.
     pub(crate) swung_doors: Vec<(BlockPos, BlockState)>,
-    /// The furnace that it last loaded and has not emptied.
-    pub(super) loaded_furnace: Option<BlockPos>,
+    /// The furnaces and brewing stands that it has loaded and not emptied.
+    pub(super) loaded_stations: Vec<BlockPos>,
+    /// What each merchant offered when the bot last looked, by entity.
+    pub(crate) offers: FxHashMap<i32, Vec<crate::world::Offer>>,
+    /// The portal that it last used or built in each dimension.
+    pub(crate) portals: FxHashMap<String, BlockPos>,
+    /// The lid of the hole that it has shut itself in for the night.
+    pub(crate) shelter: Option<BlockPos>,
     /// The cells that it is about to walk through.
     pub(crate) route: Vec<BlockPos>,
     pub(crate) claims: Claims,

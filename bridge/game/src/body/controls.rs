@@ -33,7 +33,8 @@ pub(crate) struct Controls {
     pub(super) rested_at: u64,
     /// The block that the server thinks is being dug.
     pub(super) digging: Option<BlockPos>,
-    pub(super) is_eating: bool,
+    /// The use key is down for a meal, a shield or a bow, and is let go with the body.
+    pub(super) is_using: bool,
     /// Since which tick a script holds the use key.
     pub(super) using_since: Option<u64>,
 }
@@ -48,7 +49,7 @@ impl Controls {
         if let Some(cell) = self.digging.take() {
             self.send(packets::abort_dig(cell));
         }
-        if std::mem::take(&mut self.is_eating) {
+        if std::mem::take(&mut self.is_using) {
             self.send(packets::release_item());
         }
         if let Some(container_id) = window {

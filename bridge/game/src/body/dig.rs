@@ -54,6 +54,7 @@ impl Body {
             if self.confirmed(sequence, is_gone).await? {
                 let dimension = self.world().dimension.clone();
                 if is_wild {
+                    self.0.dug.borrow_mut().push(cell);
                     self.avatar().commons.ledger.lock().note_dug(&dimension, cell, expected.state);
                 }
                 return Ok(());

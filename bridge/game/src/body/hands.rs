@@ -14,7 +14,7 @@ use super::{Body, Keys, Outcome, Recipient, SERVER_ANSWER_TICKS, Tick, packets, 
 use crate::{
     data::{self, Name, amount},
     rules::gear::{self, Wear},
-    world::{HOTBAR, OFF_HAND, Session, Stack, shown},
+    world::{HOTBAR, OFF_HAND, Session, Stack, mentions, shown},
 };
 
 /// The swap button that means the off hand.
@@ -31,8 +31,27 @@ impl Body {
 
     pub(crate) async fn equip(&self, items: &[Name], wear: Wear) -> Outcome<Name> {
         self.notes().taken_off.retain(|name| !items.contains(name));
-        let equipped = self.equip_matching(|stack| items.contains(&stack.name), wear).await?;
+        let equipped = self.equip_matching(|stack| self.is_meant(stack, items), wear).await?;
         equipped.map(|stack| stack.name).ok_or_else(|| self.lacking(items, 1))
+    }
+
+    /// From now on the job holds, stores, takes and throws only items whose description has these words.
+    pub(crate) fn single_out(&self, words: Option<&str>) {
+        self.0.singled_out.replace(words.filter(|words| !words.trim().is_empty()).map(Into::into));
+    }
+
+    /// Whether it is one of `items`, and fits any words that single one out.
+    pub(crate) fn is_meant(&self, stack: &Stack, items: &[Name]) -> bool {
+        let fits = |words: &String| mentions(self.world().inventory.describe(stack), words);
+        items.contains(&stack.name) && self.0.singled_out.borrow().as_ref().is_none_or(fits)
+    }
+
+    /// The stacks in the pockets that are meant, with their slots. Plain ones come first, so that they go first.
+    pub(crate) fn meant(&self, items: &[Name]) -> Vec<(u16, Stack)> {
+        let mut stacks: Vec<_> = self.world().inventory.pockets().collect();
+        stacks.retain(|(_, stack)| self.is_meant(stack, items));
+        stacks.sort_by_key(|(_, stack)| stack.is_special);
+        stacks
     }
 
     /// Returns `None` if the bot has nothing that `suits`.
@@ -199,7 +218,7 @@ impl Body {
         using_since.is_none_or(|since| self.now() - since > LONGEST_USE_TICKS) && !self.me().sleeping
     }
 
-    fn send_use(&self, off_hand: bool) -> u32 {
+    pub(super) fn send_use(&self, off_hand: bool) -> u32 {
         let me = self.me();
         let seq = self.next_sequence();
         let hand = if off_hand { InteractionHand::OffHand } else { InteractionHand::MainHand };
@@ -214,13 +233,13 @@ impl Body {
         let fed = self.me().food;
         self.press(Keys { jump: self.me().in_water, ..Keys::default() });
         self.send_use(false);
-        self.control(|controls| controls.is_eating = true);
+        self.control(|controls| controls.is_using = true);
         for _ in 0..EATING_TICKS + SERVER_ANSWER_TICKS {
             if self.count(&[food]) < had || self.tick().await? == Tick::Resumed {
                 break;
             }
         }
-        self.control(|controls| controls.is_eating = false);
+        self.control(|controls| controls.is_using = false);
         if self.count(&[food]) >= had {
             self.stop_using();
             return Err(ToolError::failed(format!("The server did not let me eat the {food}.")));
@@ -245,7 +264,7 @@ impl Body {
         let since = self.now();
         let mut clicks = Vec::new();
         let mut left = count;
-        for (slot, stack) in self.world().inventory.pockets().filter(|(_, stack)| items.contains(&stack.name)) {
+        for (slot, stack) in self.meant(items) {
             let whole = stack.count <= left;
             clicks.extend(std::iter::repeat_n(Click::throw(slot, whole), if whole { 1 } else { left as usize }));
             left -= stack.count.min(left);

@@ -3,11 +3,15 @@
 //! Only this folder builds the packets that change the world, and each of those acts first asks the
 //! [policy](crate::rules::property::Policy). An act succeeds only when the server's word shows it.
 
+mod archery;
 mod avatar;
+mod buckets;
 mod controls;
 mod dig;
 mod hands;
+mod interact;
 mod keys;
+mod menus;
 pub(crate) mod packets;
 mod permission;
 mod place;
@@ -23,9 +27,11 @@ use std::{
 };
 
 pub(crate) use avatar::{Avatar, Commons, Danger, Foe, Notes, Whereabouts};
+use azalea::BlockPos;
 pub(crate) use controls::{Controls, Keys};
 pub(crate) use dig::unloaded;
 use echo_tools::{Call, Channel, ErrorKind, Event, Place, ToolError, Words, words};
+pub(crate) use menus::Press;
 use parking_lot::{MutexGuard, RwLockReadGuard};
 pub(crate) use permission::Recipient;
 
@@ -64,6 +70,12 @@ struct Hold {
     /// Items that the job needs, and a walk must not build with.
     reserved: RefCell<Stock>,
     permissions: RefCell<permission::Permissions>,
+    /// Words that say which of several items of a kind the job means, such as `mending`.
+    singled_out: RefCell<Option<String>>,
+    /// The job leaves its window open for the next call.
+    keeps_window: Cell<bool>,
+    /// The wild blocks that it has dug, in order.
+    dug: RefCell<Vec<BlockPos>>,
 }
 
 /// While it lives, reflexes wait a moment if they can.
@@ -89,6 +101,9 @@ impl Body {
             guards: Cell::default(),
             reserved: RefCell::default(),
             permissions: RefCell::default(),
+            singled_out: RefCell::default(),
+            keeps_window: Cell::default(),
+            dug: RefCell::default(),
         }))
     }
 
@@ -110,7 +125,7 @@ impl Body {
     /// Lets go of the keys, the window, and any dig or meal. From then on its commands go nowhere.
     pub(crate) fn suspend(&self) {
         if !self.0.is_suspended.replace(true) {
-            let window = self.open_window_id();
+            let window = self.open_window_id().filter(|_| !self.0.keeps_window.get());
             self.0.avatar.controls.lock().let_go(window);
             self.0.interruptions.set(self.0.interruptions.get() + 1);
         }
@@ -152,6 +167,27 @@ impl Body {
         futures::pending!();
         self.check()?;
         Ok(if self.0.interruptions.get() == before { Tick::Next } else { Tick::Resumed })
+    }
+
+    /// Stands still until the server has put the bot in another dimension, and carries the job on there.
+    /// Returns false if that does not happen within so many ticks.
+    pub(crate) async fn wait_for_crossing(&self, ticks: u32) -> Outcome<bool> {
+        let from = self.world().dimension.clone();
+        let has_left = || self.world().dimension != from;
+        self.press(Keys::default());
+        for _ in 0..ticks {
+            if has_left() {
+                break;
+            }
+            self.check()?;
+            futures::pending!();
+        }
+        if !has_left() {
+            return Ok(false);
+        }
+        self.0.permissions.take();
+        self.0.dug.take();
+        self.begin().await.map(|()| true)
     }
 
     /// Stands still.
@@ -292,6 +328,11 @@ impl Body {
 
     pub(crate) fn reserved(&self) -> Stock {
         self.0.reserved.borrow().clone()
+    }
+
+    /// The wild blocks that this job has dug in this dimension, in order.
+    pub(crate) fn dug(&self) -> Vec<BlockPos> {
+        self.0.dug.borrow().clone()
     }
 
     fn control(&self, change: impl FnOnce(&mut Controls)) {

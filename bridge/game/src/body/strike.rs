@@ -10,13 +10,15 @@ use crate::{
         gear,
         property::{Reason, Verdict},
     },
-    world::{Entity, Traits},
+    world::{Entity, Traits, cells_around},
 };
 
 /// A body is immune for this long after each blow.
 const IMMUNE_TICKS: u32 = 10;
 /// A bot that has not left the ground this long after it was ready puts its sword away.
 const HOP_TICKS: u64 = 12;
+/// A jump starts to fall after this long. A blow on the way down is critical, and does half as much again.
+const RISE_TICKS: u64 = 7;
 
 impl Body {
     /// Refuses what is not alive, and asks an owner about a player, a villager, a pet or livestock.
@@ -45,10 +47,8 @@ impl Body {
         if self.world().inventory.held().is_some_and(|held| gear::is_spared(&held)) {
             self.hold_tool(None).await?;
         }
-        let cooldown =
-            self.world().inventory.held().and_then(|held| held.facts()).map_or(0, |item| item.cooldown_ticks());
-        let recovered_at = self.avatar().controls.lock().last_swing + u64::from(cooldown.max(IMMUNE_TICKS));
-        let ready_at = recovered_at.max(self.now());
+        let ready_at = self.now() + u64::from(self.ticks_to_recover());
+        let mut has_leapt = false;
         loop {
             let Some(point) = aim(&self.world(), id) else { return Ok(false) };
             self.release();
@@ -56,17 +56,39 @@ impl Body {
             if self.now() + 1 >= ready_at && self.would_sweep(id) {
                 self.avoid_sweep(self.now() > ready_at + HOP_TICKS).await?;
             }
+            if self.now() + RISE_TICKS == ready_at && target.is_threat() && self.can_leap() {
+                self.press(Keys { jump: true, ..Keys::default() });
+                has_leapt = true;
+            }
             if self.tick().await? == Tick::Resumed {
                 return Ok(false);
             }
             let now = self.now();
-            if now >= ready_at && aim(&self.world(), id).is_some() && !self.would_sweep(id) {
+            let is_rising = has_leapt && !self.me().on_ground && self.me().fallen <= 0.0 && now < ready_at + RISE_TICKS;
+            if now >= ready_at && !is_rising && aim(&self.world(), id).is_some() && !self.would_sweep(id) {
                 self.send(ServerboundAttack { entity_id: id.into() });
                 self.swing();
                 self.control(|controls| controls.last_swing = now);
                 return self.pause(1).await.map(|()| true);
             }
         }
+    }
+
+    /// How long until a blow would have its full strength.
+    pub(crate) fn ticks_to_recover(&self) -> u32 {
+        let cooldown =
+            self.world().inventory.held().and_then(|held| held.facts()).map_or(0, |item| item.cooldown_ticks());
+        let recovered_at = self.avatar().controls.lock().last_swing + u64::from(cooldown.max(IMMUNE_TICKS));
+        recovered_at.saturating_sub(self.now()) as u32
+    }
+
+    /// A blow taken in mid-air throws the bot further, so it needs firm ground all round that is no field.
+    fn can_leap(&self) -> bool {
+        let me = self.me();
+        let terrain = self.terrain();
+        let mut floor = cells_around(me.cell().down(1), 1).filter(|cell| cell.y == me.cell().y - 1);
+        let is_firm = floor.all(|cell| terrain.is(cell, Traits::FLOOR) && !terrain.is(cell, Traits::FARMLAND));
+        me.on_ground && !me.in_water && is_firm && !terrain.is(me.cell().up(2), Traits::SOLID)
     }
 
     /// A sword sweeps only when it is swung from the ground.

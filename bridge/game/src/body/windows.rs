@@ -37,7 +37,7 @@ impl Click {
         Self::left(OUTSIDE)
     }
 
-    fn right(slot: u16) -> Self {
+    pub(super) fn right(slot: u16) -> Self {
         Self { slot, button: 1, kind: ClickType::Pickup }
     }
 
@@ -55,7 +55,7 @@ impl Click {
 }
 
 /// The clicks that move items of one kind from `sources` to `targets`. Each is a slot with a count.
-fn deal(sources: &[(u16, u32)], targets: &[(u16, u32)]) -> Vec<Click> {
+pub(super) fn deal(sources: &[(u16, u32)], targets: &[(u16, u32)]) -> Vec<Click> {
     let mut clicks = Vec::new();
     let mut sources = sources.iter();
     let mut origin = 0;
@@ -114,19 +114,27 @@ impl Body {
         let sequence = self.use_block(hit).await?;
         self.confirmed(sequence, |world| opened(world).is_some()).await?;
         let window = opened(&self.world()).ok_or_else(shut)?;
-        let is_loaded = window.kind == MenuKind::Furnace && window.slots.iter().any(Option::is_some);
-        if is_loaded && self.notes().loaded_furnace != Some(cell) {
+        // Blaze powder stays in a brewing stand between batches.
+        let working_slots = match window.kind {
+            MenuKind::Furnace | MenuKind::BlastFurnace | MenuKind::Smoker => 3,
+            MenuKind::BrewingStand => 4,
+            _ => 0,
+        };
+        let is_loaded = window.slots.iter().take(working_slots).any(Option::is_some);
+        if is_loaded && !self.notes().loaded_stations.contains(&cell) {
             self.close_window().await?;
             return Err(ToolError::failed(format!(
-                "The furnace at {at} holds someone's things, so I left it alone. Obtain another furnace."
+                "The {name} at {at} holds someone's things, so I left it alone. Obtain another {name}."
             )));
         }
         Ok(window)
     }
 
     /// Says whose the things in a furnace are: the bot's from when it loads one until it has emptied it.
-    pub(crate) fn note_loaded_furnace(&self, furnace: Option<BlockPos>) {
-        self.notes().loaded_furnace = furnace;
+    pub(crate) fn note_loaded(&self, station: BlockPos, is_loaded: bool) {
+        let loaded = &mut self.notes().loaded_stations;
+        loaded.retain(|other| *other != station);
+        loaded.extend(is_loaded.then_some(station));
     }
 
     pub(crate) async fn close_window(&self) -> Outcome {
@@ -149,7 +157,7 @@ impl Body {
         let mut clicks = Vec::new();
         for (item, targets) in loads {
             let inventory = &self.world().inventory;
-            let stacks = inventory.pockets().filter(|(_, stack)| stack.name == *item);
+            let stacks = self.meant(&[item]).into_iter();
             let sources: Vec<_> = stacks.map(|(slot, stack)| (inventory.in_window(slot), stack.count)).collect();
             clicks.extend(deal(&sources, targets));
         }
@@ -184,9 +192,12 @@ impl Body {
     /// Shift-clicks whole stacks, and deals out the last part.
     async fn shift(&self, from: Range<u16>, to: Range<u16>, items: &[Name], mut left: u32) -> Outcome {
         let stack_in = |slot: u16| self.world().inventory.window_slot(slot);
+        let mut from: Vec<_> = from.collect();
+        from.sort_by_key(|slot| stack_in(*slot).is_some_and(|stack| stack.is_special));
         for slot in from {
-            let Some(stack) = stack_in(slot).filter(|stack| left > 0 && items.contains(&stack.name)) else { continue };
-            let has_room = |there: Stack| there.name == stack.name && there.room() >= left;
+            let Some(stack) = stack_in(slot).filter(|stack| left > 0 && self.is_meant(stack, items)) else { continue };
+            let has_room =
+                |there: Stack| (there.name, there.variant) == (stack.name, stack.variant) && there.room() >= left;
             let empty = to.clone().find(|target| stack_in(*target).is_none());
             let clicks = match empty.or_else(|| to.clone().find(|target| stack_in(*target).is_some_and(has_room))) {
                 _ if stack.count <= left => vec![Click::shift(slot)],
@@ -200,7 +211,7 @@ impl Body {
     }
 }
 
-fn closed() -> ToolError {
+pub(super) fn closed() -> ToolError {
     ToolError::failed("The window closed while I was using it.")
 }
 

@@ -2,12 +2,17 @@
 //!
 //! Nothing here acts, waits or needs a server, so each rule has a plain unit test.
 
+pub(crate) mod ballistics;
 pub(crate) mod collapse;
 pub(crate) mod combat;
+pub(crate) mod crops;
 pub(crate) mod footing;
 pub(crate) mod gear;
+pub(crate) mod light;
+pub(crate) mod livestock;
 pub(crate) mod motion;
 pub(crate) mod placement;
 pub(crate) mod plan;
 pub(crate) mod property;
+pub(crate) mod stock;
 pub(crate) mod supplies;

@@ -161,9 +161,16 @@ impl BlockFacts {
         let last_age = match self.kind {
             BlockKind::Wheat | BlockKind::Carrots | BlockKind::Potatoes => "7",
             BlockKind::Beetroots | BlockKind::NetherWart => "3",
+            BlockKind::SweetBerryBush => "3",
+            BlockKind::Cocoa => "2",
             _ => return false,
         };
         self.property("age") == Some(last_age)
+    }
+
+    /// Still water or lava, which a bucket can take.
+    pub(crate) fn is_source(&self) -> bool {
+        matches!(self.kind, BlockKind::Water | BlockKind::Lava) && self.property("level") == Some("0")
     }
 
     fn of(state: BlockState) -> Self {

@@ -22,10 +22,17 @@ use crate::{
 };
 
 const DEATH_EVENT: u8 = 3;
+const TAMED_EVENT: u8 = 7;
+const LOVE_EVENT: u8 = 18;
+/// A server tells of a mob's position every third tick, so a speed is measured over a multiple of that.
+const SPEED_TICKS: u64 = 6;
 /// Indices of the metadata that every mob shares. azalea's typed metadata works only on its own ECS.
 const CUSTOM_NAME: u8 = 2;
+const LIVING_FLAGS: u8 = 8;
 const HEALTH: u8 = 9;
 const BABY: u8 = 16;
+/// A sheep's colour is in the low four bits of its wool, and this bit is set once it is shorn.
+const SHORN: u8 = 0x10;
 /// How many entities are remembered after they leave, so that a job can learn how a fight ended.
 const MOST_DEPARTED: usize = 32;
 
@@ -56,6 +63,25 @@ pub(crate) struct Entity {
     pub(crate) last_blow: Option<Blow>,
     pub(crate) on_ground: bool,
     pub(super) is_crouching: bool,
+    /// In blocks a tick, over the last few.
+    pub(crate) velocity: Vec3,
+    /// How many signs the server has given of a change in it, other than moving.
+    pub(crate) changes: u32,
+    /// It is drawing a bow, holding up a shield or eating.
+    pub(crate) is_using_item: bool,
+    /// A sheep's fleece, by the number of its colour. `None` when it is shorn, and for other kinds.
+    pub(crate) fleece: Option<u8>,
+    /// For a fishing bobber.
+    pub(crate) has_bite: bool,
+    /// Who cast or shot it.
+    pub(crate) thrower: i32,
+    /// Who or what holds its lead.
+    pub(crate) leash_holder: Option<i32>,
+    /// The tick on which it last showed hearts, for being fed.
+    pub(crate) in_love_since: Option<u64>,
+    pub(crate) tamed: bool,
+    /// Where it was when its speed was last measured.
+    measured_at: Option<Vec3>,
     /// The tick on which it last swung an arm.
     pub(super) swung_at: Option<u64>,
     /// What each hand holds, and has lately held.
@@ -63,9 +89,7 @@ pub(crate) struct Entity {
     uuid: Uuid,
     size: (f64, f64),
     look: LookDirection,
-    tamed: bool,
     named: bool,
-    leashed: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -132,7 +156,16 @@ impl Entities {
                     last_blow: None,
                     swung_at: None,
                     hands: Vec::new(),
-                    leashed: false,
+                    velocity: Vec3::ZERO,
+                    measured_at: None,
+                    changes: 0,
+                    is_using_item: false,
+                    // The server leaves out a value that is the default, which is white.
+                    fleece: (added.entity_type == EntityKind::Sheep).then_some(0),
+                    has_bite: false,
+                    thrower: added.data,
+                    leash_holder: None,
+                    in_love_since: None,
                     uuid: added.uuid,
                     size: (size.width.into(), size.height.into()),
                     look: LookDirection::new(degrees(added.y_rot), degrees(added.x_rot)),
@@ -178,6 +211,13 @@ impl Entities {
             Packet::EntityEvent(event) if event.event_id == DEATH_EVENT => {
                 self.edit(event.entity_id.0, |entity| entity.dead = true);
             }
+            Packet::EntityEvent(event) => self.edit(event.entity_id.0, |entity| {
+                entity.changes = entity.changes.wrapping_add(1);
+                entity.tamed |= event.event_id == TAMED_EVENT;
+                if event.event_id == LOVE_EVENT {
+                    entity.in_love_since = Some(tick);
+                }
+            }),
             Packet::DamageEvent(damage) => self.edit(damage.entity_id.0, |entity| {
                 entity.last_blow =
                     damage.source_cause_id.0.map(|id| Blow { attacker: id as i32, tick }).or(entity.last_blow);
@@ -194,8 +234,22 @@ impl Entities {
                     }
                 }
             }),
-            Packet::SetEntityLink(link) => self.edit(link.source_id.0, |entity| entity.leashed = link.dest_id.0 > 0),
+            Packet::SetEntityLink(link) => self.edit(link.source_id.0, |entity| {
+                entity.changes = entity.changes.wrapping_add(1);
+                entity.leash_holder = Some(link.dest_id.0).filter(|holder| *holder > 0);
+            }),
             _ => {}
+        }
+    }
+
+    pub(super) fn measure_speeds(&mut self, tick: u64) {
+        if !tick.is_multiple_of(SPEED_TICKS) {
+            return;
+        }
+        for entity in self.seen.values_mut() {
+            if let Some(before) = entity.measured_at.replace(entity.position) {
+                entity.velocity = (entity.position - before) / SPEED_TICKS as f64;
+            }
         }
     }
 
@@ -229,7 +283,7 @@ impl Entity {
     }
 
     pub(crate) fn is_pet(&self) -> bool {
-        self.tamed || self.leashed || (self.named && matches!(self.category, Category::Animal | Category::Mob))
+        self.tamed || self.leash_holder.is_some() || (self.named && matches!(self.category, Category::Animal | Category::Mob))
     }
 
     pub(crate) fn is_villager(&self) -> bool {
@@ -297,8 +351,16 @@ impl Entity {
     }
 
     fn note(&mut self, item: &EntityDataItem) {
+        self.changes = self.changes.wrapping_add(1);
         match (item.index, &item.value) {
             (_, EntityDataValue::Pose(pose)) => self.is_crouching = *pose == azalea::entity::Pose::Crouching,
+            (_, EntityDataValue::Boolean(bite)) if self.kind == EntityKind::FishingBobber && item.index > LIVING_FLAGS => {
+                self.has_bite = *bite;
+            }
+            (LIVING_FLAGS, EntityDataValue::Byte(flags)) if self.is_living() => self.is_using_item = flags & 1 != 0,
+            (17.., EntityDataValue::Byte(wool)) if self.kind == EntityKind::Sheep => {
+                self.fleece = (wool & SHORN == 0).then_some(wool & 0x0f);
+            }
             (CUSTOM_NAME, EntityDataValue::OptionalFormattedText(name)) => self.named = name.is_some(),
             (_, EntityDataValue::ItemStack(stack)) if self.kind == EntityKind::Item => self.item = Stack::read(stack),
             (HEALTH, EntityDataValue::Float(health)) if self.is_living() => {

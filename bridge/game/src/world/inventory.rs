@@ -1,6 +1,6 @@
 //! The bot's items and its open window, exactly as the server last stated them. Nothing is predicted.
 
-use std::ops::Range;
+use std::{hash::BuildHasher as _, ops::Range, sync::Arc};
 
 use azalea::{
     Identifier,
@@ -9,16 +9,18 @@ use azalea::{
         components::{CustomName, Damage, Enchantments, StoredEnchantments},
     },
     protocol::packets::game::ClientboundGamePacket as Packet,
-    registry::{
-        DataRegistry,
-        builtin::{ItemKind, MenuKind},
-    },
+    registry::{DataRegistry, builtin::ItemKind},
 };
 
-use super::{Terrain, plain};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::{Offer, Terrain, Window, details, plain};
 use crate::data::{self, Stock};
 
 const SLOTS: usize = 46;
+/// Past this many descriptions, those of items that have gone are forgotten.
+const MOST_DESCRIPTIONS: usize = 512;
+const MOST_OFFERS: usize = 256;
 /// The main slots and the hotbar, which every window repeats at its end.
 const POCKETS: Range<usize> = 9..45;
 pub(crate) const HOTBAR: u16 = 36;
@@ -36,6 +38,8 @@ pub(crate) struct Stack {
     /// Enchanted, or named on an anvil.
     pub(crate) is_special: bool,
     pub(crate) spells: Spells,
+    /// Tells apart two of a kind that differ in name, enchantments or potion. It is 0 for a plain one.
+    pub(crate) variant: u64,
 }
 
 /// The levels of the enchantments that change how the bot works, with 0 for none.
@@ -46,14 +50,6 @@ pub(crate) struct Spells {
     pub(crate) fortune: u8,
     pub(crate) sharpness: u8,
     pub(crate) aqua_affinity: u8,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Window {
-    pub(crate) id: i32,
-    pub(crate) kind: MenuKind,
-    /// The window's own slots. Empty until the server has sent them.
-    pub(crate) slots: Vec<Option<Stack>>,
 }
 
 #[derive(Clone)]
@@ -67,11 +63,21 @@ pub(crate) struct Inventory {
     pub(crate) refreshes: u64,
     /// Set from when a packet about it could not be read until the whole of it comes again.
     pub(crate) is_unreadable: bool,
+    /// By variant.
+    descriptions: FxHashMap<u64, Arc<str>>,
 }
 
 impl Default for Inventory {
     fn default() -> Self {
-        Self { slots: [None; SLOTS], cursor: None, selected: 0, window: None, refreshes: 0, is_unreadable: false }
+        Self {
+            slots: [None; SLOTS],
+            cursor: None,
+            selected: 0,
+            window: None,
+            refreshes: 0,
+            is_unreadable: false,
+            descriptions: FxHashMap::default(),
+        }
     }
 }
 
@@ -97,7 +103,15 @@ impl Spells {
 
 impl Stack {
     pub(crate) fn new(kind: ItemKind, count: u32) -> Self {
-        Self { kind, name: plain(kind.to_str()), count, damage: 0, is_special: false, spells: Spells::default() }
+        Self {
+            kind,
+            name: plain(kind.to_str()),
+            count,
+            damage: 0,
+            is_special: false,
+            spells: Spells::default(),
+            variant: 0,
+        }
     }
 
     /// Leaves out the spells, which matter only for the bot's own items.
@@ -148,6 +162,11 @@ impl Inventory {
     /// By the slot numbers of the player's own window.
     pub(crate) fn slot(&self, slot: u16) -> Option<Stack> {
         self.slots.get(usize::from(slot)).copied().flatten()
+    }
+
+    /// Its name, potion, enchantments and lore. Empty for a plain item.
+    pub(crate) fn describe(&self, stack: &Stack) -> &str {
+        self.descriptions.get(&stack.variant).map_or("", |description| description)
     }
 
     pub(crate) fn held(&self) -> Option<Stack> {
@@ -217,7 +236,30 @@ impl Inventory {
     pub(super) fn receive(&mut self, packet: &Packet, terrain: &Terrain) {
         match packet {
             Packet::OpenScreen(screen) => {
-                self.window = Some(Window { id: screen.container_id, kind: screen.menu_type, slots: Vec::new() });
+                self.window = Some(Window {
+                    id: screen.container_id,
+                    kind: screen.menu_type,
+                    title: details::one_line(&screen.title.to_string()),
+                    slots: Vec::new(),
+                    gauges: Default::default(),
+                    offers: Vec::new(),
+                });
+            }
+            Packet::ContainerSetData(data) => {
+                let window = self.window.as_mut().filter(|window| window.id == data.container_id);
+                if let Some(gauge) = window.and_then(|window| window.gauges.get_mut(usize::from(data.id))) {
+                    *gauge = data.value as i16;
+                }
+            }
+            Packet::MerchantOffers(list) => {
+                if let Some(window) = self.window.as_mut().filter(|window| window.id == list.container_id) {
+                    // An offer is chosen by its place in the list, so none may be left out.
+                    let offers = list.offers.iter().take(MOST_OFFERS).map(|offer| {
+                        let goods = Stack::read(&offer.result).unwrap_or(Stack::new(ItemKind::Air, 1));
+                        Offer::read(offer, goods, details::describe(&offer.result, terrain))
+                    });
+                    window.offers = offers.collect();
+                }
             }
             Packet::ContainerClose(_) => self.close(),
             Packet::ContainerSetContent(content) => {
@@ -250,6 +292,7 @@ impl Inventory {
     }
 
     fn set(&mut self, window_id: i32, slot: usize, stack: &ItemStack, terrain: &Terrain) {
+        let variant = self.note_description(details::describe(stack, terrain));
         let place = match &mut self.window {
             _ if window_id == 0 => self.slots.get_mut(slot),
             Some(window) if window.id == window_id => match slot.checked_sub(window.slots.len()) {
@@ -259,8 +302,23 @@ impl Inventory {
             _ => None,
         };
         if let Some(place) = place {
-            *place = Stack::read(stack).map(|read| Stack { spells: Spells::read(stack, terrain), ..read });
+            *place = Stack::read(stack).map(|read| Stack { spells: Spells::read(stack, terrain), variant, ..read });
         }
+    }
+
+    /// Returns the variant that it describes.
+    fn note_description(&mut self, description: String) -> u64 {
+        if description.is_empty() {
+            return 0;
+        }
+        if self.descriptions.len() >= MOST_DESCRIPTIONS {
+            let shown = self.window.iter().flat_map(|window| &window.slots);
+            let present: Vec<_> = self.slots.iter().chain(shown).flatten().map(|stack| stack.variant).collect();
+            self.descriptions.retain(|variant, _| present.contains(variant));
+        }
+        let variant = FxBuildHasher.hash_one(&description).max(1);
+        self.descriptions.insert(variant, description.into());
+        variant
     }
 }
 

@@ -94,6 +94,7 @@ impl Session {
     pub(crate) fn tick(&mut self) -> Vec<Effect> {
         self.ticks += 1;
         self.explain_changes();
+        self.entities.measure_speeds(self.ticks);
         match self.phase.clone() {
             Phase::Placed(since) if self.loaded && (self.is_settled() || self.ticks - since > SETTLING_TICKS) => {
                 self.phase = Phase::Alive;

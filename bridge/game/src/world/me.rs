@@ -32,6 +32,8 @@ pub(crate) struct Me {
     pub(crate) health: f32,
     pub(crate) food: u32,
     pub(crate) air: i32,
+    /// Of experience.
+    pub(crate) level: u32,
     /// The movement speed attribute, without sprinting. It is 0.1 with no effects.
     pub(crate) walk_speed: f64,
     /// The block break speed attribute, where the server has stated one.

@@ -5,6 +5,7 @@
 
 pub(crate) mod blocks;
 mod coordinates;
+mod details;
 mod entities;
 mod grid;
 mod hearing;
@@ -18,6 +19,7 @@ mod placements;
 mod pointing;
 mod sight;
 mod terrain;
+mod window;
 
 use azalea::{BlockPos, Vec3, core::game_type::GameMode, registry::builtin::BlockKind};
 pub(crate) use blocks::{BlockFacts, Side, Traits};
@@ -27,6 +29,9 @@ pub(crate) use entities::{Entities, Entity};
 pub(crate) use grid::Grid;
 pub(crate) use inventory::{ARMOUR, HOTBAR, Inventory, OFF_HAND, Stack, Window};
 pub(crate) use locator::Lead;
+pub(crate) use inventory::{ARMOUR, HOTBAR, Inventory, OFF_HAND, Stack};
+pub(crate) use details::mentions;
+pub(crate) use window::{Offer, Window};
 pub(crate) use me::{EYE_HEIGHT, FULL_AIR, Me, body_box};
 pub(crate) use sight::{FACES, Hit, REACH, box_between};
 pub(crate) use terrain::Terrain;

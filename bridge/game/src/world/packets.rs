@@ -33,6 +33,7 @@ impl Session {
             Packet::PlayerPosition(_) => self.place(),
             Packet::SetDefaultSpawnPosition(spawn) => self.world_spawn = Some(spawn.global_pos.pos),
             Packet::SetHealth(vitals) => self.set_vitals(vitals.health, vitals.food),
+            Packet::SetExperience(experience) => self.me.level = experience.experience_level,
             Packet::PlayerCombatKill(kill) if kill.player_id.0 == self.me.id => {
                 self.die(Some(kill.message.to_string()))
             }

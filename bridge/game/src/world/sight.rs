@@ -63,6 +63,43 @@ impl Terrain {
         })
     }
 
+    /// A point to look at so that an empty bucket or bottle takes the fluid in `source`.
+    pub(crate) fn aim_to_scoop(&self, eye: Vec3, source: BlockPos, reach: f64) -> Option<Vec3> {
+        let spots = [(0.5, 0.5), (0.15, 0.5), (0.85, 0.5), (0.5, 0.15), (0.5, 0.85)];
+        let mut points = spots.into_iter().map(|(x, z)| source.to_vec3_floored() + Vec3::new(x, 0.8, z));
+        points.find(|point| point.distance_to(eye) <= reach && self.is_clear_to(eye, *point, source, true))
+    }
+
+    /// A point to look at so that a full bucket empties into `cell`: a face of a plain block beside or beneath it.
+    pub(crate) fn aim_to_pour(&self, eye: Vec3, cell: BlockPos, reach: f64) -> Option<Vec3> {
+        FACES.into_iter().find_map(|face| {
+            let support = cell - face.normal();
+            // Water would go into a block that can hold it, such as leaves, and not beside it.
+            let block = self.at(support);
+            if !block.is(Traits::CUBE) || block.property("waterlogged").is_some() {
+                return None;
+            }
+            let is_clear = |hit: &Hit| self.is_clear_to(eye, hit.point, support, false);
+            self.aim_at_face(eye, support, face, reach, is_clear).map(|hit| hit.point)
+        })
+    }
+
+    /// The server follows the look itself for a bucket, and a tuft of grass stops it as a wall would.
+    fn is_clear_to(&self, eye: Vec3, point: Vec3, target: BlockPos, stops_at_sources: bool) -> bool {
+        let steps = (eye.distance_to(point) * 24.0).ceil() as u32;
+        let mut last = None;
+        for step in 0..steps {
+            let cell = BlockPos::from(eye + (point - eye) * (f64::from(step) / f64::from(steps)));
+            if cell == target || last.replace(cell) == Some(cell) {
+                continue;
+            }
+            if self.outline(cell).is_some() || (stops_at_sources && self.at(cell).is_source()) {
+                return false;
+            }
+        }
+        true
+    }
+
     pub(crate) fn sees(&self, eye: Vec3, point: Vec3) -> bool {
         self.first_hit(eye, point).is_none()
     }

@@ -23,14 +23,17 @@ use azalea::{
 use buildings::Survey;
 pub(crate) use ledger::{Ledger, Marks, Origin};
 
+use super::crops;
 use crate::{
     config::AttackConfig,
     data::Category,
-    world::{Entity, Grid, Terrain, Traits},
+    world::{Entity, Grid, Side, Terrain, Traits},
 };
 
 /// Fire, lava and TNT need an owner's yes within this many blocks of anything built.
 const BLAST_RADIUS: u32 = 12;
+/// Water runs this far over level ground, and washes away torches, crops and redstone.
+const FLOOD_RADIUS: u32 = 7;
 
 /// Why the bot would act.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -99,7 +102,7 @@ impl Policy {
             // What falls on the bot's head was part of no building.
             Reason::Danger => !block.is(Traits::LOOSE) && (block.is(Traits::MADE) || self.survey.is_marked(cell)),
             Reason::Order => self.is_protected(cell) || self.survey.is_built(cell),
-            Reason::Harvest => !block.is_ripe(),
+            Reason::Harvest => !crops::is_ready(self.survey.grid.terrain(), cell),
             Reason::Gather if block.is_ripe() => self.is_protected(cell) || self.is_claimed(cell),
             Reason::Gather | Reason::Route => {
                 let is_tunnelled = reason == Reason::Route || !block.is(Traits::ORE | Traits::LOG);
@@ -139,6 +142,45 @@ impl Policy {
             && !self.survey.grid.is(cell, Traits::INTERACTIVE)
             && (self.is_protected(cell) || self.survey.is_part(cell));
         Verdict::unless(reshapes || (is_dangerous && self.is_near_property(cell)), Reason::Order)
+    }
+
+    /// Taking a source of water or lava. Water with a source on two sides fills up again, so it is nobody's loss.
+    pub(crate) fn scoop(&mut self, cell: BlockPos, reason: Reason) -> Verdict {
+        let grid = &mut self.survey.grid;
+        let sources = Side::ALL.iter().filter(|side| grid.at(cell + side.step()).is_source()).count();
+        let refills = grid.is(cell, Traits::WATER) && sources >= 2;
+        let is_property = !refills
+            && !self.survey.is_own(cell)
+            && (self.is_protected(cell) || self.survey.is_marked(cell) || self.survey.has_part_within(cell, 4));
+        Verdict::unless(is_property || (reason != Reason::Order && self.is_claimed(cell)), reason)
+    }
+
+    /// Emptying a bucket. Water in a hole with walls all round goes nowhere.
+    pub(crate) fn pour(&mut self, cell: BlockPos, is_lava: bool, reason: Reason) -> Verdict {
+        let mut rim = Side::ALL.iter().map(|side| cell + side.step()).chain([cell.down(1)]);
+        let is_contained = rim.all(|near| self.survey.grid.is(near, Traits::SOLID));
+        let is_harmful = if is_lava {
+            self.is_near_property(cell)
+        } else {
+            !is_contained && (self.is_protected(cell) || self.survey.has_part_within(cell, FLOOD_RADIUS))
+        };
+        Verdict::unless(is_harmful, reason)
+    }
+
+    /// Right-clicking a creature. Feeding, milking and trading take nothing from its keeper. The rest can.
+    pub(crate) fn handle(&mut self, target: &Entity, item: Option<ItemKind>, reason: Reason) -> Verdict {
+        use ItemKind::{Lead, NameTag, Shears, WaterBucket};
+        let alters = item.is_some_and(|item| {
+            matches!(item, Lead | NameTag | Shears | WaterBucket)
+                || item_tags::DYES.contains(&item)
+                || item_tags::CREEPER_IGNITERS.contains(&item)
+        });
+        // A fleece grows back, so shearing a flock on request is a chore like any other.
+        let is_chore = item == Some(Shears) && target.fleece.is_some() && reason == Reason::Order;
+        let is_owned = target.is_pet() || target.is_villager() || self.is_kept(target);
+        let would_explode = target.name == "creeper" && alters && self.is_near_property(target.position.into());
+        // A click takes what a frame or an armour stand holds, or boards a boat.
+        Verdict::unless(!target.is_living() || would_explode || (alters && is_owned && !is_chore), reason)
     }
 
     pub(crate) fn strike(&mut self, target: &Entity, reason: Reason, allowed: &AttackConfig) -> Verdict {

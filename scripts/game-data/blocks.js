@@ -22,6 +22,7 @@ const DROPS = [
   ['sea_lantern', { prismarine_crystals: 2.5 }],
   ['short_grass|fern|tall_grass|large_fern', { wheat_seeds: 0.125 }],
   ['dead_bush', { stick: 1 }],
+  ['(weeping|twisting)_vines|bush|(short|tall)_dry_grass|pale_hanging_moss', {}],
   ['wheat', { wheat: 1, wheat_seeds: 2.7 }],
   ['carrots', { carrot: 3.7 }],
   ['potatoes', { potato: 3.7, poisonous_potato: 0.02 }],
@@ -64,13 +65,31 @@ const NATURAL = [
   ['basalt|blackstone|glowstone|magma_block', { search: 150, dimension: 'the_nether' }],
   ['ancient_debris', { search: 1200, dimension: 'the_nether', depth: 15 }],
   ['end_stone', { search: 5, dimension: 'the_end' }],
-  ['(deepslate_)?emerald_ore|obsidian|calcite|dripstone_block|pointed_dripstone|amethyst_(block|cluster)', {}],
-  ['coarse_dirt|rooted_dirt|podzol|mycelium|red_sandstone|terracotta|smooth_basalt|pale_moss_block', {}],
-  ['fern|tall_grass|large_fern|dead_bush|cobweb|sea_pickle|pink_petals|wildflowers|leaf_litter|cactus_flower', {}],
-  ['(flowering_)?azalea(_leaves)?|mangrove_roots|(red|brown)_mushroom_block|(open|closed)_eyeblossom', {}],
-  ['(white|orange|yellow|light_gray|brown|red)_terracotta|ice|packed_ice|blue_ice|muddy_mangrove_roots', {}],
-  ['bush|firefly_bush|(pale_)?moss_carpet|pale_hanging_moss|(short|tall)_dry_grass', {}],
-  ['shroomlight|nether_wart_block|warped_wart_block|chorus_plant', {}]
+  ['shroomlight|nether_wart_block|warped_wart_block', { search: 150, dimension: 'the_nether' }],
+  ['(crimson|warped)_roots|nether_sprouts|(weeping|twisting)_vines', { search: 150, dimension: 'the_nether' }],
+  ['fern|tall_grass|large_fern|dead_bush|bush|firefly_bush|(short|tall)_dry_grass|leaf_litter|seagrass|vine', { search: 400 }],
+  ['pink_petals|wildflowers|cactus_flower|sea_pickle|mangrove_roots|(red|brown)_mushroom_block|coarse_dirt', { search: 600 }],
+  ['(flowering_)?azalea(_leaves)?|(open|closed)_eyeblossom|pale_moss_(block|carpet)|pale_hanging_moss', { search: 900 }],
+  ['glow_lichen|dripstone_block|pointed_dripstone|rooted_dirt|hanging_roots|spore_blossom|(big|small)_dripleaf', { search: 900, depth: 20 }],
+  ['calcite|smooth_basalt|amethyst_(block|cluster)', { search: 1200, depth: -20 }],
+  ['(deepslate_)?emerald_ore', { search: 1500 }],
+  ['obsidian|podzol|mycelium|red_sandstone|terracotta|cobweb|moss_carpet|chorus_plant', {}],
+  ['(white|orange|yellow|light_gray|brown|red)_terracotta|ice|packed_ice|blue_ice|muddy_mangrove_roots', {}]
+]
+
+/** What is searched for as above, to be worked at or harvested and not dug. @type {typeof NATURAL} */
+const SOUGHT = [
+  ['water', { search: 60 }],
+  ['lava', { search: 300, depth: -52 }],
+  ['cocoa|sweet_berry_bush|bee_nest', { search: 600 }]
+]
+
+/** What shears take whole, or as the short form of a tall plant. @type {[string, string][]} */
+const CUTTINGS = [
+  ['tall_grass', 'short_grass'],
+  ['large_fern', 'fern'],
+  ['.*_leaves|short_grass|fern|dead_bush|bush|(short|tall)_dry_grass|seagrass|vine|glow_lichen|cobweb', ''],
+  ['pale_hanging_moss|hanging_roots|small_dripleaf|nether_sprouts|(weeping|twisting)_vines', '']
 ]
 
 const CROPS = ['wheat', 'carrots', 'potatoes', 'beetroots', 'nether_wart', 'cocoa', 'sweet_berry_bush']
@@ -102,6 +121,8 @@ function describe (block) {
   const { name, material = '' } = block
   const harvestTools = Object.keys(block.harvestTools ?? {}).map(id => itemName(Number(id)))
   const natural = firstMatch(NATURAL, name)
+  const sought = natural ?? firstMatch(SOUGHT, name)
+  const cutting = firstMatch(CUTTINGS, name)
   /** @param {[RegExp, number][]} speeds */
   const speed = speeds => speeds.find(([pattern]) => pattern.test(material))?.[1]
   return {
@@ -116,13 +137,14 @@ function describe (block) {
     shears_speed: speed([[/coweb|leaves/, 15], [/wool/, 5], [/vine/, 2]]),
     harvest_tools: harvestTools.sort((a, b) => tier(a) - tier(b)),
     drops: drops(block),
+    cutting: cutting === '' ? name : cutting,
     natural: natural && true,
     crop: CROPS.includes(name) || undefined,
-    search_seconds: natural?.search,
+    search_seconds: sought?.search,
     dimension: natural?.dimension,
-    depth: natural?.depth
+    depth: sought?.depth
   }
 }
 
-checkRules([...DROPS, ...NATURAL], data.blocksArray)
+checkRules([...DROPS, ...NATURAL, ...SOUGHT, ...CUTTINGS], data.blocksArray)
 module.exports = data.blocksArray.map(describe)

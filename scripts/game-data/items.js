@@ -1,5 +1,6 @@
 // Items. minecraft-data has no smelting, fuel, armour or damage values, so vanilla's are given here.
 const { data, COLOURS, OVERWORLD_WOODS, firstMatch, checkRules } = require('./source')
+const { cutsOf } = require('./stonecutting')
 
 const WOOD = `(${OVERWORLD_WOODS.join('|')})`
 const PLANKED = `(${WOOD}|bamboo|bamboo_mosaic)`
@@ -77,6 +78,12 @@ const SMELTING = [
   ['wet_sponge', 'sponge']
 ]
 
+/** @type {[string, string][]} */
+const QUICK_FURNACES = [
+  ['raw_.*|.*_ore|ancient_debris', 'blast_furnace'],
+  ['beef|porkchop|chicken|mutton|rabbit|cod|salmon|potato|kelp', 'smoker']
+]
+
 /** Items that place a block of another name. @type {Record<string, string>} */
 const PLACES = {
   wheat_seeds: 'wheat',
@@ -150,5 +157,7 @@ module.exports = data.itemsArray.map(({ id, name, displayName, stackSize, maxDur
   ...weapon(name),
   fuel_ticks: firstMatch(FUEL_TICKS, name),
   places: PLACES[name] ?? (data.blocksByName[name] && name !== 'wheat' && name !== 'air' ? name : undefined),
-  smelts_to: smeltsTo(name)
+  smelts_to: smeltsTo(name),
+  quick_furnace: smeltsTo(name) && firstMatch(QUICK_FURNACES, name),
+  cuts: cutsOf(name)
 }))

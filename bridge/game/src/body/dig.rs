@@ -69,6 +69,11 @@ impl Body {
         }
     }
 
+    /// Says whether the job digs plants with shears, for the plants themselves.
+    pub(crate) fn want_cuttings(&self, wanted: bool) {
+        self.0.wants_cuttings.set(wanted);
+    }
+
     /// Who placed the block there, if the ledger knows.
     pub(crate) fn origin_of(&self, cell: BlockPos) -> Option<Origin> {
         let world = self.world();
@@ -93,7 +98,8 @@ impl Body {
         look()?;
         // In creative mode a sword breaks nothing, and a hand breaks everything at once.
         let tool = gear::best_tool(facts, &self.carried(), reason != Reason::Danger).filter(|_| !self.is_creative());
-        self.hold_tool(tool).await?;
+        let shears = self.carried().into_iter().find(|stack| stack.name == "shears" && !gear::is_spared(stack));
+        self.hold_tool(shears.filter(|_| facts.cutting.is_some() && self.0.wants_cuttings.get()).or(tool)).await?;
         let mut hit;
         loop {
             hit = look()?;

@@ -2,15 +2,16 @@
 
 use azalea::{
     Vec3,
+    core::direction::Direction,
     protocol::packets::game::{ServerboundInteract, s_interact::InteractionHand},
     registry::builtin::ItemKind,
 };
 use echo_tools::ToolError;
 
-use super::{Body, Outcome, SERVER_ANSWER_TICKS};
+use super::{Body, Outcome, SERVER_ANSWER_TICKS, packets};
 use crate::{
-    rules::{combat::aim, property::Reason},
-    world::{Session, Stack, shown},
+    rules::{combat::aim, portal::Frame, property::Reason},
+    world::{Entity, REACH, Session, Stack, shown},
 };
 
 /// The server acknowledges no click on a creature, so this long without a sign means that nothing happened.
@@ -21,12 +22,12 @@ impl Body {
     pub(crate) async fn interact(&self, id: i32, reason: Reason) -> Outcome<bool> {
         self.require_hands("touch anything")?;
         self.close_window().await?;
-        let out_of_reach = || ToolError::failed("It moved out of my reach.");
+        let out_of_reach = || FAIL«creature-moved: It moved out of my reach. ||| 它走到我够不着的地方了。»;
         let target = self.world().entities.living(id).cloned().ok_or_else(out_of_reach)?;
         let held = self.world().inventory.held();
         let verdict = self.policy().await?.handle(&target, held.map(|held| held.kind), reason);
-        let what = held.map_or("my hand", |held| held.name);
-        self.obey(verdict, &format!("use {what} on the {} at {}", target.label(), shown(target.position))).await?;
+        let what = held.map_or("hand", |held| held.name);
+        self.obey(verdict, &«act-use-on-creature: use {@what} on the {@kind} at {at} ||| 对 {at} 的{@kind}使用{@what} ;; kind = target.label(), at = shown(target.position)».to_string()).await?;
 
         let _mid_click = self.uninterrupted();
         self.release();
@@ -47,27 +48,54 @@ impl Body {
         self.pause(2).await.map(|()| has_reacted)
     }
 
+    /// Asks an owner before an animal that is someone's is taken from where it is.
+    pub(crate) async fn ask_to_lead_away(&self, animal: &Entity) -> Outcome {
+        let verdict = self.policy().await?.handle(animal, Some(ItemKind::Lead), Reason::Order);
+        self.obey(verdict, &«act-lead-away: lead away the {@kind} at {at} ||| 带走 {at} 的{@kind} ;; kind = animal.name, at = shown(animal.position)».to_string()).await
+    }
+
+    /// Lights a portal's frame from within reach. No fire results, so it needs nobody's leave.
+    pub(crate) async fn light_portal(&self, frame: Frame) -> Outcome {
+        self.require_building("light a portal")?;
+        self.hold(&["flint_and_steel"]).await?;
+        let _mid_click = self.uninterrupted();
+        self.settle().await?;
+        let unlit = || FAIL«portal-unlit: The portal at {at} did not light. ||| {at} 的传送门没有点燃。 ;; at = shown(frame.inside)»;
+        let sill = frame.inside.down(1);
+        let hit = self.terrain().aim_at_face(self.me().eye(), sill, Direction::Up, REACH, |_| true).ok_or_else(unlit)?;
+        self.look_at(hit.point);
+        self.tick().await?;
+        if !frame.is_closed(&self.terrain()) {
+            return Err(unlit());
+        }
+        let sequence = self.next_sequence();
+        self.send(packets::use_on(hit, sequence));
+        self.swing();
+        let is_lit = self.confirmed(sequence, |world| world.terrain.name(frame.inside) == "nether_portal").await?;
+        if is_lit { Ok(()) } else { Err(unlit()) }
+    }
+
     /// Looks at a point and clicks once with what is held, as for a bucket, a rod or a snowball.
     /// Returns once the server has dealt with it.
     pub(crate) async fn use_towards(&self, point: Vec3) -> Outcome {
         self.require_hands("use items")?;
-        let held = self.world().inventory.held().ok_or_else(|| ToolError::failed("My hand is empty."))?;
+        let held = self.world().inventory.held().ok_or_else(|| FAIL«hand-is-empty: My hand is empty. ||| 我手里什么都没有。»)?;
         let verdict = self.policy().await?.use_item(held.kind, point.into());
-        self.obey(verdict, &format!("use {} at {}", held.name, shown(point))).await?;
+        self.obey(verdict, &«act-use-at: use {@item} at {at} ||| 在 {at} 使用{@item} ;; item = held.name, at = shown(point)».to_string()).await?;
         let _mid_click = self.uninterrupted();
         self.close_window().await?;
         self.release();
         self.look_at(point);
         self.tick().await?;
         if self.world().inventory.held().is_none_or(|now| now.kind != held.kind) {
-            return Err(ToolError::failed(format!("The {} left my hand before I used it.", held.name)));
+            return Err(FAIL«left-hand-unused: The {@item} left my hand before I used it. ||| 我还没用，{@item}就不在手里了。 ;; item = held.name»);
         }
         let sequence = self.send_use(false);
         if held.kind == ItemKind::FishingRod {
             self.swing();
         }
         if !self.wait_for(SERVER_ANSWER_TICKS, |world| world.acknowledged >= sequence).await? {
-            return Err(ToolError::failed(format!("The server did not answer when I used the {}.", held.name)));
+            return Err(FAIL«use-unanswered: The server did not answer when I used the {@item}. ||| 我使用{@item}时，服务器没有回应。 ;; item = held.name»);
         }
         Ok(())
     }

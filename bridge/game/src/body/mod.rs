@@ -72,6 +72,8 @@ struct Hold {
     permissions: RefCell<permission::Permissions>,
     /// Words that say which of several items of a kind the job means, such as `mending`.
     singled_out: RefCell<Option<String>>,
+    /// It wants leaves and grass themselves, which only shears give.
+    wants_cuttings: Cell<bool>,
     /// The job leaves its window open for the next call.
     keeps_window: Cell<bool>,
     /// The wild blocks that it has dug, in order.
@@ -103,6 +105,7 @@ impl Body {
             permissions: RefCell::default(),
             singled_out: RefCell::default(),
             keeps_window: Cell::default(),
+            wants_cuttings: Cell::default(),
             dug: RefCell::default(),
         }))
     }
@@ -171,8 +174,7 @@ impl Body {
 
     /// Stands still until the server has put the bot in another dimension, and carries the job on there.
     /// Returns false if that does not happen within so many ticks.
-    pub(crate) async fn wait_for_crossing(&self, ticks: u32) -> Outcome<bool> {
-        let from = self.world().dimension.clone();
+    pub(crate) async fn wait_for_crossing(&self, from: &str, ticks: u32) -> Outcome<bool> {
         let has_left = || self.world().dimension != from;
         self.press(Keys::default());
         for _ in 0..ticks {

@@ -24,6 +24,8 @@ pub struct Block {
     /// For a crop, when it is ripe.
     #[serde(default)]
     pub drops: Vec<Loot>,
+    /// What shears take from it in place of its drops.
+    pub cutting: Option<Name>,
     /// Whether it occurs in the wild: ore, stone, soil, trees and plants.
     #[serde(default)]
     pub natural: bool,

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::Name;
+use super::{Loot, Name};
 
 /// How long a furnace takes over one item.
 pub const SMELT_TICKS: u32 = 200;
@@ -71,6 +71,11 @@ pub struct Item {
     /// The block that it becomes.
     pub places: Option<Name>,
     pub smelts_to: Option<Name>,
+    /// The blast furnace or the smoker, if one of them smelts it in half the time.
+    pub quick_furnace: Option<Name>,
+    /// What a stonecutter makes of one.
+    #[serde(default)]
+    pub cuts: Vec<Loot>,
 }
 
 impl Item {

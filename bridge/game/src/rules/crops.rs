@@ -70,8 +70,9 @@ pub(crate) fn named(item: Name) -> Option<Crop> {
     })
 }
 
-pub(crate) fn is_tillable(kind: BlockKind) -> bool {
-    matches!(kind, BlockKind::GrassBlock | BlockKind::Dirt | BlockKind::DirtPath)
+/// A path can be tilled too, but somebody made it.
+fn is_tillable(kind: BlockKind) -> bool {
+    matches!(kind, BlockKind::GrassBlock | BlockKind::Dirt)
 }
 
 /// Whether the crop could be planted on top of `ground`, once that is tilled and cleared of grass.

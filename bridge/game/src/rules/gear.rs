@@ -99,7 +99,7 @@ pub(crate) fn best_tool(block: &data::Block, carried: &[Stack], wants_drops: boo
         let fortune = if changes_drop && block.name.ends_with("_ore") { spells.fortune } else { 0 };
         (
             !block.can_harvest(tool.map(|tool| tool.name)),
-            changes_drop && spells.silk_touch > 0,
+            changes_drop && (spells.silk_touch > 0 || (block.cutting.is_some() && tool.is_some_and(is_shears))),
             std::cmp::Reverse(fortune),
             dig_ticks(block, tool, Digging::default()),
             // Of two equals, the humbler one wears.
@@ -114,6 +114,10 @@ pub(crate) fn best_tool(block: &data::Block, carried: &[Stack], wants_drops: boo
     };
     let best = carried.iter().filter(is_usable).min_by_key(|tool| rank(Some(tool)))?;
     (rank(Some(best)) < rank(None)).then_some(*best)
+}
+
+fn is_shears(stack: &Stack) -> bool {
+    stack.kind == ItemKind::Shears
 }
 
 pub(crate) fn is_sword(stack: &Stack) -> bool {

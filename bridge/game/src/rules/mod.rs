@@ -13,6 +13,7 @@ pub(crate) mod livestock;
 pub(crate) mod motion;
 pub(crate) mod placement;
 pub(crate) mod plan;
+pub(crate) mod portal;
 pub(crate) mod property;
 pub(crate) mod stock;
 pub(crate) mod supplies;

@@ -9,6 +9,7 @@ use crate::{
 
 /// With this little food left, even what may poison is eaten.
 const STARVING: u32 = 4;
+const MEALS_KEPT: u32 = 8;
 
 /// The most filling food that is safe and ordinary.
 pub(crate) fn best_food(carried: &[Stack], food_level: u32) -> Option<&'static str> {
@@ -59,6 +60,35 @@ pub(crate) fn spare_blocks(carried: &[Stack], reserved: &Stock, with_planks: boo
     kinds.dedup();
     let spare = |name: &str| stock[name].saturating_sub(reserved.get(name).copied().unwrap_or(0));
     kinds.into_iter().map(|(_, name)| (name, spare(name))).filter(|(_, count)| *count > 0).collect()
+}
+
+/// All but its kit: tools, armour, arrows, torches, buckets and some food.
+pub(crate) fn surplus(carried: &[Stack]) -> Stock {
+    let is_kit = |stack: &Stack| {
+        stack.uses_left().is_some()
+            || tags::ARROWS.contains(&stack.kind)
+            || matches!(stack.kind, ItemKind::Torch | ItemKind::Bucket | ItemKind::WaterBucket)
+    };
+    let mut surplus = Stack::total(carried.iter().copied().filter(|stack| !is_kit(stack)));
+    if let Some(count) = best_food(carried, 20).and_then(|food| surplus.get_mut(food)) {
+        *count = count.saturating_sub(MEALS_KEPT);
+    }
+    surplus.retain(|_, count| *count > 0);
+    surplus
+}
+
+/// The rubble that a job has dug up and has no use for, least useful first. What the bot `had` before is never junk.
+pub(crate) fn junk(carried: &[Stack], had: &Stock, reserved: &Stock) -> Option<(&'static str, u32)> {
+    let stock = Stack::total(carried.iter().copied());
+    let count = |stock: &Stock, name: &str| stock.get(name).copied().unwrap_or(0);
+    let rubble = ["tuff", "diorite", "granite", "andesite", "gravel", "netherrack", "dirt", "cobbled_deepslate", "cobblestone"];
+    rubble.into_iter().find_map(|name| {
+        // A stack of the commonest stays, to climb out on.
+        let footholds = if matches!(name, "cobblestone" | "cobbled_deepslate" | "netherrack") { 64 } else { 0 };
+        let kept = count(had, name).max(count(reserved, name)).max(footholds);
+        let stacks_kept = kept.div_ceil(64).saturating_mul(64);
+        Some((name, count(&stock, name).saturating_sub(stacks_kept))).filter(|(_, spare)| *spare > 0)
+    })
 }
 
 #[cfg(test)]

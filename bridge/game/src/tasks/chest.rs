@@ -1,20 +1,29 @@
 //! Chests, barrels and other plain containers.
 
 use azalea::BlockPos;
-use echo_tools::{Place, ToolError};
+use echo_tools::ToolError;
 
-use super::{stations::walk_and_open, turns::wait_for_turn};
+use super::{stations::walk_and_open, stock, turns::wait_for_turn};
 use crate::{
     body::{Body, Outcome, Recipient},
     data::{Name, Stock, amount},
+    rules::stock::listed,
     travel::{Walk, reach},
-    world::{Stack, Traits, kinds, point_out, shown},
+    world::{Stack, Traits, kinds, shown},
 };
 
 /// Some of an item or a group, or all of it.
 pub(crate) struct Amount {
     pub(crate) items: Vec<Name>,
     pub(crate) count: Option<u32>,
+    /// Words of its name, enchantments or potion.
+    pub(crate) with: Option<String>,
+}
+
+impl Amount {
+    pub(crate) fn of(items: &[Name], count: u32) -> Self {
+        Self { items: items.to_vec(), count: Some(count), with: None }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,41 +38,45 @@ pub(crate) async fn use_chest(
     cell: BlockPos,
     put: &[Amount],
     take: &[Amount],
-) -> Outcome<(Stock, String)> {
+) -> Outcome<(Stock, Words)> {
     if body.terrain().is(cell, Traits::UNKNOWN) {
         reach(body, cell, Walk::Plain).await?;
     }
     let block = body.terrain().at(cell);
     if !kinds::is_container(block.kind) {
-        remember(body, cell, None).await;
-        let there = format!("There is {} at {}, and no chest.", block.name(), shown(cell));
-        return Err(ToolError::failed(there).and("Use find_blocks to find one."));
+        stock::note_gone(body, cell).await;
+        return Err(FAIL«no-chest-there: There is {@block} at {at}, and no chest. ||| {at} 是{@block}，没有箱子。 ||| Use find_blocks to find one. ;; block = block.name(), at = shown(cell)»);
     }
     // An owner may take a while to answer, so they are asked before the chest is open.
-    for Amount { items, count } in put {
+    for Amount { items, count, .. } in put {
         let count = count.unwrap_or(body.count(items).max(1));
         body.ask_to_part_with(items, count, Recipient::Block(cell)).await?;
         body.pocket(items, count).await?;
     }
     reach(body, cell, Walk::Plain).await?;
     let _turn = wait_for_turn(body, cell).await?;
-    let mut account = String::new();
+    // An earlier call may have left another window open.
+    body.close_window().await?;
+    let mut account = Words::default();
     let mut is_short = false;
     let moves =
         put.iter().map(|wanted| (wanted, Direction::In)).chain(take.iter().map(|wanted| (wanted, Direction::Out)));
     for (wanted, direction) in moves {
         let (sentence, is_whole) =
             transfer(body, cell, wanted, direction).await.map_err(|error| error.and(&account))?;
-        account += &sentence;
+        account = account.and(sentence);
         is_short |= !is_whole;
     }
     keep_open(body, cell).await?;
-    let contents = contents(body);
+    let contents = Stack::total(inside(body).into_iter());
+    let special = described(body);
+    body.single_out(None);
     body.close_window().await?;
-    let listed: Vec<_> = contents.iter().map(|(item, count)| format!("{count} {item}")).collect();
-    let note = format!("It holds {}.", if listed.is_empty() { "nothing".into() } else { listed.join(", ") });
-    account += &note;
-    remember(body, cell, Some(note)).await;
+    account = account.and(«chest-holds: It holds {@items}. ||| 里面有：{@items}。 ;; items = listed(&contents)»);
+    if !special.is_empty() {
+        account = account.and(«chest-special: Among them: {@items}. ||| 其中有：{@items}。 ;; items = Words::clauses(special)»);
+    }
+    stock::note_contents(body, cell, &contents).await;
     if is_short { Err(ToolError::failed(account)) } else { Ok((contents, account)) }
 }
 
@@ -72,20 +85,26 @@ async fn keep_open(body: &Body, cell: BlockPos) -> Outcome {
     if is_open { Ok(()) } else { walk_and_open(body, cell, Walk::Plain).await }
 }
 
-fn contents(body: &Body) -> Stock {
-    let world = body.world();
-    Stack::total(world.inventory.window.iter().flat_map(|window| &window.slots).flatten().copied())
+fn inside(body: &Body) -> Vec<Stack> {
+    body.world().inventory.window.iter().flat_map(|window| &window.slots).flatten().copied().collect()
+}
+
+/// The items inside that have a name, enchantments or a potion.
+fn described(body: &Body) -> Vec<String> {
+    let special = inside(body).into_iter().filter(|stack| stack.variant != 0);
+    special.map(|stack| format!("{} ({})", stack.name, body.world().inventory.describe(&stack))).collect()
 }
 
 /// Returns a sentence on what moved, and whether that was all. It counts in the bot's own pockets, since others
 /// may be using the chest too.
-async fn transfer(body: &Body, cell: BlockPos, wanted: &Amount, direction: Direction) -> Outcome<(String, bool)> {
+async fn transfer(body: &Body, cell: BlockPos, wanted: &Amount, direction: Direction) -> Outcome<(Words, bool)> {
     let items = &wanted.items;
+    body.single_out(wanted.with.as_deref());
     keep_open(body, cell).await?;
     let had = body.count(items);
     let available = || match direction {
-        Direction::In => body.count(items),
-        Direction::Out => items.iter().filter_map(|item| contents(body).get(*item).copied()).sum(),
+        Direction::In => body.meant(items).iter().map(|(_, stack)| stack.count).sum::<u32>(),
+        Direction::Out => inside(body).iter().filter(|stack| body.is_meant(stack, items)).map(|stack| stack.count).sum(),
     };
     let count = wanted.count.unwrap_or(available());
     let moved = || body.count(items).abs_diff(had);
@@ -100,33 +119,14 @@ async fn transfer(body: &Body, cell: BlockPos, wanted: &Amount, direction: Direc
     })
     .await?;
     let is_whole = moved() >= count && count > 0;
-    let verb = if direction == Direction::In { "Put in" } else { "Took" };
-    let shortfall = match (direction, available() > 0) {
-        _ if is_whole => "",
-        (Direction::In, true) => ": the chest has no more room",
-        (Direction::In, false) => ": I have no more",
-        (Direction::Out, true) => ": I have no more room",
-        (Direction::Out, false) => ": the chest has no more",
+    let what = amount(moved(), items);
+    let sentence = match (direction, is_whole, available() > 0) {
+        (Direction::In, true, _) => «chest-put: Put in {@what}. ||| 放入了 {@what}。»,
+        (Direction::In, _, true) => «chest-put-full: Put in {@what}: the chest has no more room. ||| 放入了 {@what}：箱子放不下了。»,
+        (Direction::In, ..) => «chest-put-all: Put in {@what}: I have no more. ||| 放入了 {@what}：我没有更多了。»,
+        (Direction::Out, true, _) => «chest-took: Took {@what}. ||| 拿出了 {@what}。»,
+        (Direction::Out, _, true) => «chest-took-full: Took {@what}: I have no more room. ||| 拿出了 {@what}：我装不下了。»,
+        (Direction::Out, ..) => «chest-took-all: Took {@what}: the chest has no more. ||| 拿出了 {@what}：箱子里没有更多了。»,
     };
-    Ok((format!("{verb} {}{shortfall}. ", amount(moved(), items)), is_whole))
-}
-
-/// Saves what the chest holds. With no note the chest is gone, and a place that was saved for it says so.
-async fn remember(body: &Body, cell: BlockPos, note: Option<String>) {
-    let name = format!("chest at {} {} {}", cell.x, cell.y, cell.z);
-    let Some(call) = body.call() else { return };
-    let known = body.known_places().await.unwrap_or_default().into_iter().find(|place| place.name == name);
-    let Some(note) = note.or(known.as_ref().map(|_| "It is gone.".into())) else { return };
-    let place = Place {
-        name,
-        position: point_out(cell.to_vec3_floored()),
-        dimension: body.world().dimension.clone(),
-        protected_radius: known.as_ref().and_then(|place| place.protected_radius),
-        note: Some(note),
-    };
-    if known.as_ref() != Some(&place)
-        && let Err(error) = body.avatar().places.save_place_for(call.caller(), place).await
-    {
-        tracing::warn!(kind = ?error.kind, "a chest's contents were not saved");
-    }
+    Ok((sentence, is_whole))
 }

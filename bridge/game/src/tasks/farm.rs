@@ -1,23 +1,21 @@
 //! Harvesting and sowing fields.
 
-use azalea::BlockPos;
-use echo_tools::ToolError;
+use azalea::{BlockPos, registry::builtin::BlockKind};
 
-use super::{drops::pick_up_near, place::go_place};
+use super::{drops::pick_up_near, field};
 use crate::{
     body::{Body, Outcome},
-    data::Name,
-    rules::{placement::Piece, property::Reason},
+    rules::{
+        crops::{self, FIELD_CROPS, Soil},
+        property::Reason,
+    },
     search::Goal,
     travel::{Walk, travel},
-    world::{Traits, blocks},
+    world::{REACH, Side, Traits, blocks},
 };
 
 const FIELD_RADIUS: u32 = 24;
 const MOST_CROPS: usize = 512;
-/// Each crop of farmland, with what is planted to grow it.
-const SEEDS: [(Name, Name); 4] =
-    [("wheat", "wheat_seeds"), ("carrots", "carrot"), ("potatoes", "potato"), ("beetroots", "beetroot_seeds")];
 
 #[derive(Default)]
 struct Tally {
@@ -26,72 +24,106 @@ struct Tally {
     sown: u32,
 }
 
-/// Harvests every ripe crop nearby, replants it, and sows bare farmland.
-pub(crate) async fn farm(body: &Body) -> Outcome<String> {
+/// Harvests every ripe crop nearby, replants it, and sows bare farmland. It may first ripen crops with bone meal.
+pub(crate) async fn farm(body: &Body, with_bone_meal: bool) -> Outcome<Words> {
     body.require_building("farm")?;
     let mut tally = Tally::default();
+    let fed = if with_bone_meal { feed_fields(body).await? } else { 0 };
     let outcome = work_fields(body, &mut tally).await;
     let Tally { ripe, reaped, sown } = tally;
-    let account = format!("Harvested {reaped} of {ripe} ripe crops, and planted {sown}.");
-    outcome.map_err(|error| error.and(&account))?;
-    if ripe + sown == 0 {
-        return Err(ToolError::failed(format!(
-            "Within {FIELD_RADIUS} blocks there is no ripe crop, and no bare farmland that I have seeds for."
-        )));
+    let mut account = «farmed: Harvested {reaped} of {ripe} ripe crops, and planted {sown}. ||| 收获了 {ripe} 株成熟作物中的 {reaped} 株，种下了 {sown} 株。»;
+    if fed > 0 {
+        account = account.and(«used-bone-meal: I used {fed} bone meal. ||| 我用了 {fed} 个骨粉。»);
     }
-    if reaped < ripe { Err(ToolError::failed(account).and("I could not reach the rest.")) } else { Ok(account) }
+    outcome.map_err(|error| error.and(&account))?;
+    if ripe + sown + fed == 0 {
+        return Err(FAIL«nothing-to-farm: Within {radius} blocks there is no ripe crop, and no bare farmland that I have seeds for. ||| {radius} 格内没有成熟的作物，也没有我有种子可种的空耕地。 ||| Use plant to start a field. ;; radius = FIELD_RADIUS»);
+    }
+    if reaped < ripe {
+        return Err(ToolError::failed(account).and(«rest-out-of-reach: I could not reach the rest. ||| 其余的我够不着。»));
+    }
+    Ok(account)
+}
+
+/// Returns how much bone meal it used.
+async fn feed_fields(body: &Body) -> Outcome<u32> {
+    let had = body.count(&["bone_meal"]);
+    if had == 0 {
+        return Err(body.lacking(&["bone_meal"], 1));
+    }
+    let is_crop = blocks::named(&["wheat", "carrots", "potatoes", "beetroots"]);
+    let is_growing = |state| is_crop(state) && !blocks::facts(state).is_ripe();
+    let mut growing = body.terrain().find(body.me().cell(), FIELD_RADIUS, MOST_CROPS, is_growing, |_| true);
+    while let Some(cell) = take_nearest(body, &mut growing) {
+        field::feed(body, cell).await?;
+    }
+    Ok(had.saturating_sub(body.count(&["bone_meal"])))
 }
 
 async fn work_fields(body: &Body, tally: &mut Tally) -> Outcome {
     let terrain = body.terrain();
     let centre = body.me().cell();
-    let mut ripe = terrain.find(centre, FIELD_RADIUS, MOST_CROPS, |state| blocks::facts(state).is_ripe(), |_| true);
+    let is_ready = |cell| crops::is_ready(&terrain, cell);
+    let mut ripe = terrain.find(centre, FIELD_RADIUS, MOST_CROPS, |state| crops::bears(state.into()), is_ready);
     tally.ripe = ripe.len() as u32;
     while let Some(cell) = take_nearest(body, &mut ripe) {
-        body.progress(format!("Harvested {} of {} crops", tally.reaped, tally.ripe), tally.reaped, tally.ripe);
-        let reaping = body.resuming(async || {
-            travel(body, &Goal::Reach(cell, 1.5), Walk::Short).await?;
-            harvest(body, cell).await
-        });
-        if let Ok(is_replanted) = reaping.await {
+        let Tally { ripe, reaped, .. } = *tally;
+        body.progress(«harvesting: Harvested {reaped} of {ripe} crops ||| 已收获 {reaped}/{ripe} 株作物», reaped, ripe);
+        if let Ok(is_replanted) = go_harvest(body, cell).await {
             tally.reaped += 1;
             tally.sown += u32::from(is_replanted);
         }
         body.check()?;
     }
-    let is_bare = |soil: BlockPos| terrain.is(soil.up(1), Traits::AIR);
+    // The bare farmland beside a stem is where its fruit grows.
+    let is_for_fruit = |cell: BlockPos| Side::ALL.iter().any(|side| terrain.name(cell + side.step()).ends_with("_stem"));
+    let is_bare = |soil: BlockPos| terrain.is(soil.up(1), Traits::AIR) && !is_for_fruit(soil.up(1));
     let mut bare = terrain.find(centre, FIELD_RADIUS, MOST_CROPS, blocks::named(&["farmland"]), is_bare);
     while let Some(soil) = take_nearest(body, &mut bare) {
-        let Some((crop, seed)) = SEEDS.iter().find(|(_, seed)| body.count(&[seed]) > 0) else { break };
-        tally.sown += u32::from(sow(body, soil.up(1), crop, seed).await?);
+        let Some(crop) = FIELD_CROPS.iter().find(|crop| crop.soil == Soil::Farmland && body.count(&[crop.seed]) > 0) else { break };
+        tally.sown += u32::from(field::sow(body, soil.up(1), crop).await?);
     }
     Ok(())
 }
 
-fn take_nearest(body: &Body, cells: &mut Vec<BlockPos>) -> Option<BlockPos> {
+pub(super) fn take_nearest(body: &Body, cells: &mut Vec<BlockPos>) -> Option<BlockPos> {
     let here = body.me().cell();
     let nearest = (0..cells.len()).min_by_key(|index| cells[*index].distance_squared_to(here))?;
     Some(cells.swap_remove(nearest))
 }
 
-/// Breaks a ripe crop in reach and picks up its yield. Returns whether it was replanted.
-pub(super) async fn harvest(body: &Body, cell: BlockPos) -> Outcome<bool> {
-    let crop = body.terrain().at(cell);
-    let name = crop.name();
-    if !crop.is_ripe() {
-        return Err(ToolError::failed(format!("The {name} there is not ripe.")));
-    }
-    body.dig(cell, crop, Reason::Harvest).await?;
-    // Nether wart is its own seed.
-    let seed = SEEDS.iter().find(|(crop, _)| *crop == name).map_or(name, |(_, seed)| *seed);
-    let mut yields: Vec<_> = crop.data().iter().flat_map(|block| &block.drops).map(|loot| loot.item).collect();
-    yields.push(seed);
-    pick_up_near(body, &yields, cell.center(), Walk::Short).await?;
-    sow(body, cell, name, seed).await
+pub(super) async fn go_harvest(body: &Body, cell: BlockPos) -> Outcome<bool> {
+    body.resuming(async || {
+        travel(body, &Goal::Reach(cell, 1.5), Walk::Short).await?;
+        harvest(body, cell).await
+    })
+    .await
 }
 
-async fn sow(body: &Body, cell: BlockPos, crop: Name, seed: Name) -> Outcome<bool> {
-    let piece = Piece { item: seed, ..Piece::plain(cell, crop) };
-    let is_sown = body.count(&[seed]) > 0 && go_place(body, &piece, Walk::Short).await.is_ok();
-    body.check().map(|()| is_sown)
+/// Takes a ripe crop in reach and picks up its yield. Returns whether it was replanted.
+pub(super) async fn harvest(body: &Body, cell: BlockPos) -> Outcome<bool> {
+    let terrain = body.terrain();
+    let plant = terrain.at(cell);
+    let name = plant.name();
+    let unripe = || FAIL«not-ripe: The {@name} there is not ripe. ||| 那里的{@name}还没有成熟。»;
+    if !crops::is_ready(&terrain, cell) {
+        return Err(unripe());
+    }
+    if plant.kind == BlockKind::SweetBerryBush {
+        // Berries are picked, and the bush stays.
+        body.hold_nothing_that(|stack| stack.facts().is_some_and(|item| item.places.is_some())).await?;
+        let sequence = body.use_block(terrain.aim(body.me().eye(), cell, REACH).ok_or_else(unripe)?).await?;
+        body.confirmed(sequence, |world| !world.terrain.at(cell).is_ripe()).await?;
+    } else {
+        body.dig(cell, plant, Reason::Harvest).await?;
+    }
+    let yields: Vec<_> = plant.data().iter().flat_map(|block| &block.drops).map(|loot| loot.item).collect();
+    pick_up_near(body, &yields, cell.center(), Walk::Short).await?;
+    if plant.kind == BlockKind::Cocoa {
+        return field::sow_cocoa(body, cell, plant).await;
+    }
+    match FIELD_CROPS.iter().find(|crop| crop.plant == name) {
+        Some(crop) => field::sow(body, cell, crop).await,
+        None => Ok(false),
+    }
 }

@@ -8,7 +8,9 @@ use super::{
     drops::{lying_near, pick_up_near},
     explore::{DEEP_LEGS, SURFACE_LEGS, explore},
     farm::harvest,
+    lighting::light_if_dark,
     prospect::{choose, wanted},
+    tidying::{make_room, replant},
 };
 use crate::{
     body::{Body, Outcome, unloaded},
@@ -49,13 +51,16 @@ struct Gathering<'a> {
     had: u32,
     dug: u32,
     legs: u32,
+    /// Where the logs that it took stood.
+    felled: Vec<(BlockPos, Name)>,
 }
 
 /// Gains `count` more, and returns how many it gained. An error says how far it got.
 pub(crate) async fn gather(body: &Body, job: &mut Job, target: &GatherTarget, count: u32) -> Outcome<u32> {
     body.require_building("gather")?;
-    let mut gathering = Gathering { body, job, target, count, had: body.count(&target.items), dug: 0, legs: 0 };
+    let mut gathering = Gathering { body, job, target, count, had: body.count(&target.items), dug: 0, legs: 0, felled: Vec::new() };
     let outcome = gathering.run().await;
+    let outcome = outcome.and(replant(body, &gathering.felled).await);
     body.avatar().commons.targets.lock().remove(&body.avatar().name);
     let gained = gathering.gained();
     outcome
@@ -85,6 +90,7 @@ impl Gathering<'_> {
         let mut fruitless = 0;
         let mut unswept: Option<Vec3> = None;
         while self.gained() < self.count {
+            make_room(body, self.job).await?;
             let gained = self.gained();
             body.progress(
                 format!("Collected {gained} of {}", amount(self.count, self.target.counted())),
@@ -96,6 +102,7 @@ impl Gathering<'_> {
             let is_enough_dug = needed == 0 && unswept.is_some() && !self.target.items.is_empty();
             let next = if is_enough_dug { None } else { choose(body, self.job, &self.harvestable()?, needed).await? };
             if let Some(place) = unswept.take_if(|_| !next.is_some_and(|cell| self.is_at_hand(cell))) {
+                make_room(body, self.job).await?;
                 pick_up_near(body, &self.target.items, place, Walk::Mining).await?;
                 continue;
             }
@@ -103,11 +110,13 @@ impl Gathering<'_> {
                 self.look_further().await?;
                 continue;
             };
+            let block = body.terrain().at(cell);
             match self.take(cell).await {
                 Ok(false) => continue,
                 Ok(true) => failures = 0,
                 Err(error) => {
                     body.check()?;
+                    make_room(body, self.job).await?;
                     self.harvestable()?;
                     self.write_off(cell);
                     failures += 1;
@@ -118,6 +127,8 @@ impl Gathering<'_> {
                 }
             }
             self.dug += 1;
+            self.felled.extend(block.is(Traits::LOG).then(|| (cell, block.name())));
+            light_if_dark(body).await?;
             unswept = Some(cell.center());
             // The drop shows a tick or two after the block goes.
             let has_dropped = body.wait_for(4, |world| self.within_grasp(world) > before).await?;
@@ -172,6 +183,7 @@ impl Gathering<'_> {
                 return pick_up_near(body, &self.target.items, cell.center(), Walk::Short).await.map(|()| false);
             }
             body.require_tool(facts)?;
+            make_room(body, self.job).await?;
             if facts.crop {
                 harvest(body, cell).await.map(drop)?
             } else {
@@ -212,6 +224,6 @@ impl Gathering<'_> {
             |world: &Session| depth.is_some() && world.ticks.is_multiple_of(4) && uncovered(world).iter().any(is_new);
         explore(body, depth, self.legs, &is_found).await?;
         self.legs += 1;
-        Ok(())
+        light_if_dark(body).await
     }
 }

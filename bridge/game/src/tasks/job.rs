@@ -4,8 +4,10 @@ use azalea::{BlockPos, Vec3};
 use echo_tools::ToolError;
 use rustc_hash::FxHashSet;
 
+use super::{portal, stock::Chests, tidying};
 use crate::{
     body::{Body, Outcome},
+    data::Stock,
     search::Goal,
     travel::{Walk, approach, travel},
     world::shown,
@@ -18,6 +20,11 @@ const NEARBY: i32 = 64;
 
 pub(crate) struct Job {
     pub(super) start: Vec3,
+    pub(super) dimension: String,
+    /// What the bot carried at the start.
+    pub(super) had: Stock,
+    /// Which chests it may take from.
+    pub(crate) chests: Chests,
     /// Blocks that the job tried and failed to reach or use.
     pub(super) unusable: FxHashSet<BlockPos>,
     /// Tables and furnaces that it put down, and will take along.
@@ -26,12 +33,21 @@ pub(crate) struct Job {
 
 impl Job {
     pub(crate) fn begin(body: &Body) -> Self {
-        Self { start: body.me().position, unusable: FxHashSet::default(), stations: Vec::new() }
+        let world = body.world();
+        Self { start: world.me.position, dimension: world.dimension.clone(), had: world.inventory.stock(), chests: Chests::Shared, unusable: FxHashSet::default(), stations: Vec::new() }
     }
 
     /// Ends beside whoever asked, or else where the job began.
     pub(crate) async fn come_back(&self, body: &Body) -> Outcome {
+        self.walk_back(body).await?;
+        if tidying::fill_pits(body).await? { self.walk_back(body).await } else { Ok(()) }
+    }
+
+    pub(super) async fn walk_back(&self, body: &Body) -> Outcome {
         body.check()?;
+        if body.world().dimension != self.dimension {
+            portal::cross(body).await?;
+        }
         let asker = || body.asker().and_then(|name| body.world().player(name).cloned());
         let home = asker().map_or(self.start, |asker| asker.position);
         if body.me().position.distance_to(home) > BESIDE {

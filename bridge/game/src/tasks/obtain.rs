@@ -6,21 +6,27 @@ use echo_tools::{Call, ToolError};
 use rustc_hash::FxHashSet;
 
 use super::{
-    Job,
+    Job, chores,
     craft::{Recipe, craft},
+    fluids::{Diviner, Purpose},
     gather::{GatherTarget, gather},
     hunt::{hunt, in_sight, is_prey},
+    portal,
     prospect::{Prospector, SIGHT},
     smelt::smelt,
     stations::{self, Station},
+    stock,
+    tidying::make_room,
+    trade::merchants,
 };
 use crate::{
     body::{Avatar, Body, Outcome},
-    data::{Name, Stock, amount},
+    data::{self, Name, Stock, amount},
     rules::{
         gear,
-        plan::{self, Step, Surroundings},
+        plan::{self, Chore, Step, Surroundings, Work},
         property::Policy,
+        stock::Chest,
     },
     world::{Stack, blocks},
 };
@@ -36,7 +42,7 @@ fn planning(
     policy: Policy,
     job: Option<&Job>,
     wish: (&[Name], u32),
-    unavailable: BTreeSet<String>,
+    known: Surroundings,
     supposed_stock: Option<Stock>,
 ) -> Outcome<impl FnOnce() -> Outcome<Vec<Step>> + use<>> {
     let (items, count) = (wish.0.to_vec(), wish.1);
@@ -52,7 +58,13 @@ fn planning(
     let worn = world.inventory.worn().filter(|(_, stack)| items.contains(&stack.name));
     let stock = Stack::total(world.inventory.pockets().chain(worn).map(|(_, stack)| stack).filter(is_usable));
     let stock = supposed_stock.unwrap_or(stock);
-    let mut around = Surroundings { unavailable, dimension: world.dimension.clone(), ..Surroundings::default() };
+    let mut around = Surroundings { dimension: world.dimension.clone(), portal: portal::known(avatar).is_some(), ..known };
+    for merchant in merchants(&world) {
+        let offers = avatar.notes.lock().offers.get(&merchant.id).cloned().unwrap_or_default();
+        around.offers.extend(offers.into_iter().enumerate().map(|(index, offer)| (merchant.id, index, offer)));
+    }
+    let plays_fair = avatar.commons.plays_fair();
+    let diviner = Diviner { terrain: world.terrain.clone(), feet: me.position, unusable: unusable.clone(), plays_fair };
     let mut prospector = Prospector::new(avatar, policy, unusable.clone());
     Ok(move || {
         for mob in herd {
@@ -64,14 +76,18 @@ fn planning(
         let present: BTreeSet<_> =
             terrain.states_near(me.cell(), SIGHT).into_iter().map(|state| blocks::facts(state).name()).collect();
         for name in blocks.into_iter().filter(|name| present.contains(name)) {
-            if let Some(cell) = prospector.find(&[name], 1).pop() {
+            let nearest = match name {
+                "water" | "lava" => diviner.best(&mut prospector.policy, name, Purpose::Scooping),
+                _ => prospector.find(&[name], 1).pop(),
+            };
+            if let Some(cell) = nearest {
                 around.blocks.insert(name.into(), cell.center().distance_to(me.position) as f32);
             }
         }
         let is_near =
             |station| stations::nearby(&terrain, me.cell(), station).iter().any(|cell| !unusable.contains(cell));
-        around.table = is_near(Station::Table);
-        around.furnace = is_near(Station::Furnace);
+        let kinds = [Station::Table, Station::Furnace, Station::Stonecutter, Station::SmithingTable];
+        around.stations = kinds.into_iter().filter(|station| is_near(*station)).map(Station::name).collect();
         plan::plan(&items, count, &stock, &around)
     })
 }
@@ -92,8 +108,21 @@ pub(crate) async fn preview_with(
         return plan::plan(items, count, &Stock::new(), &Surroundings::default());
     }
     let policy = avatar.policy(avatar.sanctuaries().await?);
-    let work = planning(avatar, policy, None, (items, count), BTreeSet::new(), stock)?;
+    let places = avatar.places.places_for(call.caller()).await?;
+    let is_usable = |chest: &Chest| chest.is_shared && chest.dimension == avatar.world().dimension && !stock::is_gone(&avatar.world().terrain, chest);
+    let chests: Vec<_> = places.iter().filter_map(Chest::read).filter(is_usable).collect();
+    let known = Surroundings { stored: stored_in(&chests, &BTreeSet::new()), ..Surroundings::default() };
+    let work = planning(avatar, policy, None, (items, count), known, stock)?;
     call.compute(work).await?
+}
+
+/// What the chests hold, less the items that could not be fetched.
+fn stored_in(chests: &[Chest], out_of_reach: &BTreeSet<Name>) -> Stock {
+    let mut stored = Stock::new();
+    for (item, count) in chests.iter().flat_map(|chest| &chest.items).filter(|(item, _)| !out_of_reach.contains(item.as_str())) {
+        *stored.entry(item.clone()).or_default() += count;
+    }
+    stored
 }
 
 /// Ends with `count` of the items in the pockets, back where the job began. Returns the steps that it took.
@@ -101,7 +130,7 @@ pub(crate) async fn obtain(body: &Body, job: &mut Job, items: &[Name], count: u3
     body.world().inventory.require_known()?;
     let mut done = Vec::new();
     let outcome = work_towards(body, job, items, count, &mut done).await;
-    let has_left = !done.is_empty() || body.me().position.distance_to(job.start) > 2.0;
+    let has_left = !done.is_empty() || body.world().dimension != job.dimension || body.me().position.distance_to(job.start) > 2.0;
     let back = async {
         body.reserve(items.iter().map(|item| (item.to_string(), count)).collect());
         stations::pack_up(body, job).await?;
@@ -118,23 +147,33 @@ pub(crate) async fn obtain(body: &Body, job: &mut Job, items: &[Name], count: u3
 async fn work_towards(body: &Body, job: &mut Job, items: &[Name], count: u32, done: &mut Vec<String>) -> Outcome {
     let mut failures = 0;
     let mut unavailable = BTreeSet::new();
+    let mut out_of_reach = BTreeSet::new();
     let mut last_error: Option<ToolError> = None;
     for _ in 0..MOST_STEPS {
-        let work = planning(body.avatar(), body.policy().await?, Some(job), (items, count), unavailable.clone(), None)?;
+        let stored = stored_in(&stock::usable(body, job.chests).await?, &out_of_reach);
+        let known = Surroundings { unavailable: unavailable.clone(), stored, ..Surroundings::default() };
+        let work = planning(body.avatar(), body.policy().await?, Some(job), (items, count), known, None)?;
         let steps = match (body.think(work).await?, last_error.take()) {
-            (Err(error), Some(cause)) => return Err(cause.and(error.message)),
+            (Err(error), Some(cause)) => return Err(cause.and(error.words)),
             (planned, _) => planned?,
         };
         let Some(step) = steps.first() else { return Ok(()) };
-        body.progress(step.to_string(), done.len() as u32, (done.len() + steps.len()) as u32);
+        body.progress(step.words(), done.len() as u32, (done.len() + steps.len()) as u32);
         tracing::debug!(%step, "obtain");
-        let leaves = matches!(step, Step::Mine { .. } | Step::Hunt { .. });
+        let leaves = !step.sources().is_empty() || (step.station().is_none() && matches!(step, Step::Work(_)));
         // Taking a table along changes the plan, so it is a step of its own.
         if leaves && !job.stations.is_empty() {
             stations::pack_up(body, job).await?;
             continue;
         }
         body.reserve(needs(&steps, items, count));
+        make_room(body, job).await?;
+        // The land beyond a portal is new, so crossing is a step of its own too.
+        if is_beyond_portal(body, step) {
+            portal::cross(body).await?;
+            job.unusable.clear();
+            continue;
+        }
         let tools = usable_tools(body);
         let stock = body.world().inventory.stock();
         let Err(error) = perform(body, job, step).await else {
@@ -145,18 +184,28 @@ async fn work_towards(body: &Body, job: &mut Job, items: &[Name], count: u32, do
         body.check().map_err(|_| error.clone())?;
         // No other plan would do better in a game mode that forbids the work.
         body.require_building("gather").map_err(|_| error.clone())?;
+        make_room(body, job).await?;
         failures += u32::from(usable_tools(body) >= tools);
         if failures == MOST_FAILURES || body.world().inventory.empty_slots().next().is_none() {
             return Err(error);
         }
-        if let Step::Mine { blocks: sources, .. } | Step::Hunt { mobs: sources, .. } = step
-            && body.world().inventory.stock() == stock
-        {
-            unavailable.extend(sources.iter().map(|name| name.to_string()));
+        match step {
+            Step::Work(Chore { work: Work::Take, item, .. }) => _ = out_of_reach.insert(*item),
+            Step::Work(Chore { work: Work::Trade { merchant, .. }, .. }) => _ = body.notes().offers.remove(merchant),
+            _ if body.world().inventory.stock() == stock => unavailable.extend(step.sources().into_iter().map(Into::into)),
+            _ => {}
         }
         last_error = Some(error);
     }
     Err(ToolError::failed(format!("I gave up after {MOST_STEPS} steps.")))
+}
+
+/// Whether the step's source is in the other dimension.
+fn is_beyond_portal(body: &Body, step: &Step) -> bool {
+    let is_in_sight = matches!(step, Step::Mine { in_sight: true, .. } | Step::Hunt { in_sight: true, .. });
+    let Some(source) = step.sources().into_iter().next().filter(|source| !is_in_sight && *source != "lava") else { return false };
+    let is_in_nether = data::block(source).is_some_and(|block| block.dimension == Some("the_nether"));
+    is_in_nether != (body.world().dimension == "the_nether")
 }
 
 /// What the steps use up, and what they are for.
@@ -185,5 +234,6 @@ pub(crate) async fn perform(body: &Body, job: &mut Job, step: &Step) -> Outcome 
         Step::Smelt { input, output, count, fuel, fuel_count } => {
             smelt(body, job, (input, *count), (fuel, *fuel_count), output).await
         }
+        Step::Work(chore) => chores::perform(body, job, chore).await,
     }
 }

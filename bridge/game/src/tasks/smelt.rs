@@ -6,19 +6,22 @@ use echo_tools::ToolError;
 use super::{
     Job,
     stations::{self, Station},
-    turns::wait_for_turn,
+    turns::{Turn, is_taken, wait_for_turn},
 };
 use crate::{
     body::{Body, Outcome},
-    data::{Name, SMELT_TICKS},
+    data::{self, Name, SMELT_TICKS},
     rules::supplies,
     travel::Walk,
-    world::shown,
+    world::{blocks, shown},
 };
 
 const INPUT: u16 = 0;
 const FUEL: u16 = 1;
 const OUTPUT: u16 = 2;
+const MOST_FURNACES: usize = 8;
+/// Furnaces this near to the first are used with it.
+const BANK_RADIUS: u32 = 8;
 
 /// An item, and how many of it.
 type Portion = (Name, u32);
@@ -31,35 +34,103 @@ pub(crate) fn choose_fuel(body: &Body, input: &str, count: u32) -> Outcome<Porti
     })
 }
 
-/// Smelts at most a stack, and waits for it.
+/// One furnace's part of the work.
+struct Share {
+    furnace: BlockPos,
+    count: u32,
+    fuel_count: u32,
+}
+
+/// Smelts at most a stack, in as many furnaces as are free and worth lighting, and waits for it.
 pub(crate) async fn smelt(body: &Body, job: &mut Job, load: Portion, fuel: Portion, output: Name) -> Outcome {
     let (input, count) = load;
-    let furnace = stations::open(body, job, Station::Furnace).await?;
-    let _turn = wait_for_turn(body, furnace).await?;
-    // A furnace opens only if it is empty or holds what the bot itself left there.
-    empty(body, furnace).await?;
+    let (unit_count, unit_fuel) = fuel_unit(fuel.0).unwrap_or((count, fuel.1));
+    let furnaces = find_furnaces(body, job, input, count.div_ceil(unit_count) as usize).await?;
+    let shares = share_out(&furnaces, (count, fuel.1), (unit_count, unit_fuel));
     let had = body.count(&[output]);
-    body.note_loaded_furnace(Some(furnace));
+    let places = || Words::list(shares.iter().map(|share| shown(share.furnace)));
     // A furnace that still holds something is not taken along.
-    let is_own = job.stations.extract_if(.., |station| *station == furnace).count() > 0;
+    let own: Vec<_> = job.stations.extract_if(.., |station| furnaces.contains(station)).collect();
     let smelting = async {
-        fill(body, furnace, &[(INPUT, load), (FUEL, fuel)]).await?;
-        watch(body, furnace, output, count).await?;
-        empty(body, furnace).await
+        for Share { furnace, count, fuel_count } in &shares {
+            let _turn = visit(body, *furnace).await?;
+            // A furnace opens only if it is empty or holds what the bot itself left there.
+            empty(body, *furnace).await?;
+            body.note_loaded(*furnace, true);
+            fill(body, *furnace, &[(INPUT, (input, *count)), (FUEL, (fuel.0, *fuel_count))]).await?;
+        }
+        for Share { furnace, count, .. } in shares.iter().rev() {
+            let _turn = visit(body, *furnace).await?;
+            watch(body, *furnace, output, *count).await?;
+            empty(body, *furnace).await?;
+            if body.window().is_ok_and(|window| window.slots.iter().all(Option::is_none)) {
+                body.note_loaded(*furnace, false);
+                job.stations.extend(own.iter().find(|station| *station == furnace));
+            }
+        }
+        body.close_window().await
     };
-    smelting.await.map_err(|error| error.and(format!("The {input} is in the furnace at {}.", shown(furnace))))?;
-    if body.world().inventory.window.as_ref().is_some_and(|window| window.slots.iter().all(Option::is_none)) {
-        body.note_loaded_furnace(None);
-        job.stations.extend(is_own.then_some(furnace));
-    }
-    body.close_window().await?;
+    smelting.await.map_err(|error| error.and(«left-in-furnace: The {@input} is in the furnace at {at}. ||| {@input}在 {at} 的熔炉里。 ;; at = places()»))?;
     match body.count(&[output]).saturating_sub(had) {
         made if made >= count => Ok(()),
-        made => Err(ToolError::failed(format!(
-            "I got {made} of {count} {output} from the furnace at {}: it stopped, or I have no room.",
-            shown(furnace)
-        ))),
+        made => Err(FAIL«smelting-fell-short: I got {made} of {count} {@output} from the furnace at {at}: it stopped, or I have no room. ||| 我从 {at} 的熔炉只拿到 {made}/{count} 个{@output}：炉子停了，或者我装不下了。 ;; at = places()»),
     }
+}
+
+/// The fewest items that a whole number of this fuel smelts with nothing wasted, and that number.
+fn fuel_unit(fuel: Name) -> Option<(u32, u32)> {
+    let ticks = data::item(fuel)?.fuel_ticks;
+    let pieces = (1..=4).find(|pieces| ticks > 0 && (pieces * ticks).is_multiple_of(SMELT_TICKS))?;
+    Some((pieces * ticks / SMELT_TICKS, pieces))
+}
+
+/// Deals the items and the fuel out in such units, so that more furnaces burn no more than one would.
+fn share_out(furnaces: &[BlockPos], (mut count, mut fuel): (u32, u32), (unit_count, unit_fuel): (u32, u32)) -> Vec<Share> {
+    let mut shares: Vec<_> = furnaces.iter().map(|furnace| Share { furnace: *furnace, count: 0, fuel_count: 0 }).collect();
+    for index in (0..shares.len()).cycle() {
+        if count == 0 {
+            break;
+        }
+        shares[index].count += unit_count.min(count);
+        shares[index].fuel_count += unit_fuel.min(fuel);
+        count = count.saturating_sub(unit_count);
+        fuel = fuel.saturating_sub(unit_fuel);
+    }
+    shares
+}
+
+/// At least one furnace that opens, and at most `wanted`. Those that smelt this input faster come first.
+async fn find_furnaces(body: &Body, job: &mut Job, input: Name, wanted: usize) -> Outcome<Vec<BlockPos>> {
+    let quick = data::item(input).and_then(|item| item.quick_furnace);
+    let near = |kind: &[Name], centre, radius| body.terrain().find(centre, radius, MOST_FURNACES, blocks::named(kind), |_| true);
+    let mut furnaces = Vec::new();
+    add_free(body, job, near(quick.as_slice(), body.me().cell(), stations::RADIUS), &mut furnaces, wanted).await?;
+    if furnaces.is_empty() {
+        let first = stations::open(body, job, Station::Furnace).await?;
+        furnaces.push(first);
+        add_free(body, job, near(&["furnace"], first, BANK_RADIUS), &mut furnaces, wanted).await?;
+    }
+    Ok(furnaces)
+}
+
+async fn add_free(body: &Body, job: &mut Job, found: Vec<BlockPos>, furnaces: &mut Vec<BlockPos>, wanted: usize) -> Outcome {
+    for cell in found {
+        if furnaces.len() >= wanted || furnaces.contains(&cell) || job.unusable.contains(&cell) || is_taken(body, cell) {
+            continue;
+        }
+        if stations::walk_and_open(body, cell, Walk::Short).await.is_ok() {
+            furnaces.push(cell);
+        } else {
+            body.check()?;
+            job.unusable.insert(cell);
+        }
+    }
+    Ok(())
+}
+
+async fn visit(body: &Body, furnace: BlockPos) -> Outcome<Turn<'_>> {
+    let turn = wait_for_turn(body, furnace).await?;
+    stations::walk_and_open(body, furnace, Walk::Plain).await.map(|()| turn)
 }
 
 /// A reflex shuts the window, and may lead the bot away.
@@ -94,7 +165,7 @@ async fn watch(body: &Body, furnace: BlockPos, output: Name, count: u32) -> Outc
         if count_in(body, OUTPUT) != done {
             done = count_in(body, OUTPUT);
             idle_ticks = 0;
-            body.progress(format!("Smelted {done} of {count} {output}"), done, count);
+            body.progress(«smelted-so-far: Smelted {done} of {count} {@output} ||| 已烧好 {done}/{count} 个{@output}», done, count);
         }
     }
     Ok(())

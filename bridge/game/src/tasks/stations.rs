@@ -20,7 +20,7 @@ use crate::{
 };
 
 /// A station this near is used rather than a new one.
-const RADIUS: u32 = 24;
+pub(super) const RADIUS: u32 = 24;
 /// With one in its pockets, the bot walks no further than this to another.
 const RADIUS_WHEN_CARRIED: f64 = 8.0;
 /// How many places it tries, if the server refuses them.
@@ -30,19 +30,30 @@ const MOST_TRIES: u32 = 4;
 pub(crate) enum Station {
     Table,
     Furnace,
+    Stonecutter,
+    SmithingTable,
+    Anvil,
+    EnchantingTable,
+    BrewingStand,
 }
 
 impl Station {
-    fn name(self) -> Name {
+    pub(super) fn name(self) -> Name {
         match self {
             Self::Table => "crafting_table",
             Self::Furnace => "furnace",
+            Self::Stonecutter => "stonecutter",
+            Self::SmithingTable => "smithing_table",
+            Self::Anvil => "anvil",
+            Self::EnchantingTable => "enchanting_table",
+            Self::BrewingStand => "brewing_stand",
         }
     }
 }
 
 pub(crate) fn nearby(terrain: &Terrain, here: BlockPos, station: Station) -> Vec<BlockPos> {
-    terrain.find(here, RADIUS, 3, blocks::named(&[station.name()]), |_| true)
+    let worn: &[Name] = if station == Station::Anvil { &["chipped_anvil", "damaged_anvil"] } else { &[] };
+    terrain.find(here, RADIUS, 3, blocks::named(&[&[station.name()], worn].concat()), |_| true)
 }
 
 /// Opens the nearest one that can be used, or else puts down the one that the bot carries.
@@ -79,7 +90,7 @@ pub(super) async fn walk_and_open(body: &Body, cell: BlockPos, walk: Walk) -> Ou
     .await
 }
 
-async fn set_down(body: &Body, job: &mut Job, name: Name) -> Outcome<BlockPos> {
+pub(super) async fn set_down(body: &Body, job: &mut Job, name: Name) -> Outcome<BlockPos> {
     body.require_building(&format!("put down a {name}"))?;
     body.close_window().await?;
     let mut problem = ToolError::failed(format!("There is no room here for a {name}."));

@@ -65,6 +65,15 @@ pub(crate) async fn reach(body: &Body, cell: BlockPos, walk: Walk) -> Outcome {
     travel(body, &Goal::Reach(cell, REACH + 1.0), walk).await
 }
 
+/// Comes to rest where the goal holds. Momentum can carry the bot past a spot, so it may take a second step.
+pub(crate) async fn settle_at(body: &Body, goal: &Goal, walk: Walk) -> Outcome {
+    for _ in 0..2 {
+        travel(body, goal, walk).await?;
+        body.settle().await?;
+    }
+    Ok(())
+}
+
 async fn journey(body: &Body, goal: &Goal, walk: Walk, is_done: &dyn Fn(&Session) -> bool) -> Outcome {
     let mut lessons = Lessons::default();
     let mut nearest = f64::MAX;
@@ -76,6 +85,8 @@ async fn journey(body: &Body, goal: &Goal, walk: Walk, is_done: &dyn Fn(&Session
         if is_done(&body.world()) {
             return Ok(());
         }
+        // No client can walk with a window open.
+        body.close_window().await?;
         lessons.dangers = dangers_to_avoid(body, goal)?;
         let start = Stance::of(&body.world());
         let route = planning::plan(body, start, goal, walk, &lessons).await?;

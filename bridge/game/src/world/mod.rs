@@ -27,7 +27,6 @@ pub(crate) use coordinates::{bounds_of, cell_in, cell_out, cells_around, point_i
 use echo_tools::Event;
 pub(crate) use entities::{Entities, Entity};
 pub(crate) use grid::Grid;
-pub(crate) use inventory::{ARMOUR, HOTBAR, Inventory, OFF_HAND, Stack, Window};
 pub(crate) use locator::Lead;
 pub(crate) use inventory::{ARMOUR, HOTBAR, Inventory, OFF_HAND, Stack};
 pub(crate) use details::mentions;

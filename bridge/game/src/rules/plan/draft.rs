@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{
     Step, Stock,
     estimate::Trip,
-    graph::{self, Id, Slot},
+    rule::{self, Id, Slot},
 };
 use crate::data::Name;
 
@@ -22,6 +22,8 @@ pub(super) struct Draft {
     /// The blocks and mobs whose journey is paid for, since `tidy` makes the visits one.
     visited: Vec<Name>,
     pub(super) travelled: bool,
+    /// It has built a portal.
+    pub(super) has_portal: bool,
     pub(super) seconds: f32,
 }
 
@@ -30,7 +32,7 @@ pub(super) type Taken = Vec<(Id, u32)>;
 
 impl Draft {
     pub(super) fn holding(stock: &Stock) -> Self {
-        let held = stock.iter().filter(|(_, count)| **count > 0).map(|(name, count)| (graph::id(name), *count));
+        let held = stock.iter().filter(|(_, count)| **count > 0).map(|(name, count)| (rule::id(name), *count));
         Self { free: held.collect(), ..Self::default() }
     }
 
@@ -87,7 +89,7 @@ type Grid = [[Option<Name>; 3]; 3];
 /// Lays the claimed items out, as runs of equal grids.
 pub(super) fn grids(slots: &[Slot], parts: Vec<Taken>, times: u32) -> Vec<(Grid, u32)> {
     let one_by_one =
-        |taken: Taken| taken.into_iter().flat_map(|(id, n)| std::iter::repeat_n(graph::name(id), n as usize));
+        |taken: Taken| taken.into_iter().flat_map(|(id, n)| std::iter::repeat_n(rule::name(id), n as usize));
     let mut supplies: Vec<_> = parts.into_iter().map(one_by_one).collect();
     let mut runs: Vec<(Grid, u32)> = Vec::new();
     for _ in 0..times {

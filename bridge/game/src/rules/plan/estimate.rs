@@ -2,7 +2,8 @@
 
 use super::{
     Surroundings,
-    graph::{self, GRAPH, Id, Source},
+    book::{BOOK, Rules},
+    rule::{self, Id, Method, Rule, Site},
 };
 use crate::data::{self, Block, Category, Digging, Mob};
 
@@ -14,38 +15,58 @@ const HANDLING_SECONDS: f32 = 1.5;
 /// An estimate spreads a journey, a tool or a station over this many items.
 const SHARED_BY: f32 = 4.0;
 
-/// The way to a block or a mob.
+/// The Nether is dangerous, so a trip there or back counts for far more than it takes.
+const CROSSING_SECONDS: f32 = 900.0;
+
+/// The way to a rule's site.
 #[derive(Clone, Copy)]
 pub(super) struct Trip {
     pub(super) seconds: f32,
     /// `None` if it must be searched for.
     pub(super) distance: Option<f32>,
+    /// It leads through a portal that is still to be built.
+    pub(super) needs_portal: bool,
 }
 
 impl Surroundings {
-    pub(super) fn trip_to_block(&self, block: &Block) -> Option<Trip> {
-        self.trip(block.name, self.blocks.get(block.name), block.search_seconds, block.dimension)
-    }
-
-    pub(super) fn trip_to_mob(&self, mob: &Mob) -> Option<Trip> {
-        self.trip(mob.name, self.mobs.get(mob.name), mob.search_seconds, None)
-    }
-
-    fn trip(&self, name: &str, seen: Option<&f32>, search: Option<f32>, dimension: Option<&str>) -> Option<Trip> {
+    /// `None` if there is no way there.
+    pub(super) fn trip(&self, site: Site) -> Option<Trip> {
+        let (name, seen, search, home) = match site {
+            Site::Block(block) => (block.name, self.blocks.get(block.name), block.search_seconds, block.dimension),
+            Site::Mob(mob) => (mob.name, self.mobs.get(mob.name), mob.search_seconds, None),
+            Site::Anywhere | Site::Station(_) => {
+                return Some(Trip { seconds: 0.0, distance: Some(0.0), needs_portal: false });
+            }
+        };
         if self.unavailable.contains(name) {
             return None;
         }
-        match seen.filter(|distance| distance.is_finite()) {
-            Some(&distance) => Some(Trip { seconds: distance.max(0.0) / BLOCKS_A_SECOND, distance: Some(distance) }),
-            None => search.filter(|_| self.is_in(dimension)).map(|seconds| Trip { seconds, distance: None }),
+        if let Some(&distance) = seen.filter(|distance| distance.is_finite()) {
+            let seconds = distance.max(0.0) / BLOCKS_A_SECOND;
+            return Some(Trip { seconds, distance: Some(distance), needs_portal: false });
+        }
+        let search = Trip { seconds: search?, distance: None, needs_portal: false };
+        let crossing = Trip { seconds: search.seconds + CROSSING_SECONDS, needs_portal: !self.portal, ..search };
+        match (self.here(), home.unwrap_or("overworld")) {
+            (here, home) if here == home => Some(search),
+            _ if self.unavailable.contains("nether_portal") => None,
+            ("overworld", "the_nether") => Some(crossing),
+            // A portal that is built in the Nether comes out far from home.
+            ("the_nether", "overworld") if self.portal => Some(crossing),
+            _ => None,
         }
     }
 
-    pub(super) fn is_in(&self, dimension: Option<&str>) -> bool {
+    /// A dimension of a server's own is taken to be like the overworld.
+    pub(super) fn here(&self) -> &str {
         match self.dimension.trim_start_matches("minecraft:") {
-            here @ ("the_nether" | "the_end") => dimension == Some(here),
-            _ => dimension.is_none(),
+            here @ ("the_nether" | "the_end") => here,
+            _ => "overworld",
         }
+    }
+
+    pub(super) fn has_station(&self, station: Id) -> bool {
+        self.stations.contains(rule::name(station))
     }
 }
 
@@ -69,6 +90,7 @@ pub(super) struct Estimate<'a> {
 impl<'a> Estimate<'a> {
     /// The items that are `free` are taken to be endless. Without `gathers`, they are all there is.
     pub(super) fn new(
+        rules: &Rules,
         involved: &[Id],
         free: impl Fn(Id) -> bool,
         surroundings: &'a Surroundings,
@@ -81,8 +103,8 @@ impl<'a> Estimate<'a> {
         let mut improved = true;
         while std::mem::take(&mut improved) {
             for &item in involved {
-                for source in graph::sources(item) {
-                    let cost = estimate.of_source(source);
+                for rule in rules.of(item) {
+                    let cost = estimate.of_rule(rule);
                     // The margin ends the cycles that would shave off ever less.
                     if cost < estimate.costs[item] * 0.99 {
                         (estimate.costs[item], improved) = (cost, true);
@@ -103,25 +125,31 @@ impl<'a> Estimate<'a> {
         least
     }
 
-    pub(super) fn of_source(&self, source: &Source) -> f32 {
+    /// The cost of one item by this rule.
+    pub(super) fn of_rule(&self, rule: &Rule) -> f32 {
         let near = self.surroundings;
-        let shared = |at_hand: bool, options: &[Id]| if at_hand { 0.0 } else { self.of_any(options) / SHARED_BY };
-        match source {
-            Source::Mine { .. } | Source::Hunt { .. } if !self.gathers => f32::INFINITY,
-            Source::Mine { block, mean, tools } => near.trip_to_block(block).map_or(f32::INFINITY, |trip| {
-                trip.seconds / SHARED_BY + dig_seconds(block) / mean + shared(tools.is_empty(), tools)
-            }),
-            Source::Hunt { mob, mean } => {
-                near.trip_to_mob(mob).map_or(f32::INFINITY, |trip| trip.seconds / SHARED_BY + kill_seconds(mob) / mean)
-            }
-            Source::Craft { recipe, slots, needs_table } => {
-                let parts: f32 = slots.iter().map(|slot| self.of_any(&slot.options) * slot.cells.len() as f32).sum();
-                (parts + CRAFT_SECONDS + shared(near.table || !needs_table, &[GRAPH.table])) / recipe.count as f32
-            }
-            Source::Smelt { input } => {
-                let fuel = (self.of_any(&GRAPH.coals) / 8.0).min(self.of_any(&GRAPH.planks) / 1.5);
-                self.costs[*input] + SMELT_SECONDS + fuel + shared(near.furnace, &[GRAPH.furnace])
-            }
+        let Some(trip) = near.trip(rule.site).filter(|_| self.gathers || !rule.is_outdoors()) else {
+            return f32::INFINITY;
+        };
+        let mut each = rule.seconds;
+        for slot in &rule.consumes {
+            each += self.of_any(&slot.options) * slot.count as f32;
         }
+        if matches!(rule.method, Method::Smelt) {
+            each += (self.of_any(&BOOK.coals) / 8.0).min(self.of_any(&BOOK.planks) / 1.5);
+        }
+        let mut once = trip.seconds;
+        for tools in &rule.needs {
+            once += self.of_any(tools);
+        }
+        if trip.needs_portal {
+            once += self.of_rule(&BOOK.portal);
+        }
+        if let Site::Station(station) = rule.site
+            && !near.has_station(station)
+        {
+            each += self.costs[station] / SHARED_BY;
+        }
+        each / rule.yields + once / SHARED_BY
     }
 }

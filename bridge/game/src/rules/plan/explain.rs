@@ -4,17 +4,18 @@ use echo_tools::ToolError;
 
 use super::{
     Stock, Surroundings,
+    book::{BOOK, Rules},
     estimate::Estimate,
-    graph::{self, GRAPH, Id, Slot, Source},
+    rule::{self, Id, Method, Rule, Site, Slot},
 };
 use crate::data::{self, label};
 
 fn named(ids: &[Id]) -> String {
-    label(&graph::names(ids))
+    label(&rule::names(ids))
 }
 
 fn held(options: &[Id], stock: &Stock) -> u32 {
-    options.iter().filter_map(|id| stock.get(graph::name(*id))).fold(0, |sum, count| sum.saturating_add(*count))
+    options.iter().filter_map(|id| stock.get(rule::name(*id))).fold(0, |sum, count| sum.saturating_add(*count))
 }
 
 /// The options that are held, or all of them if none is.
@@ -23,11 +24,10 @@ fn in_use(options: &[Id], stock: &Stock) -> Vec<Id> {
     options.iter().copied().filter(|id| none_held || held(&[*id], stock) > 0).collect()
 }
 
-pub(super) fn unobtainable(wanted: &[Id], count: u32, stock: &Stock, near: &Surroundings) -> ToolError {
-    let involved = graph::involved(wanted);
+pub(super) fn unobtainable(rules: &Rules, wanted: &[Id], count: u32, stock: &Stock, near: &Surroundings) -> ToolError {
     // What is held and never used up is as good as endless.
-    let lasts = |id: Id| data::items()[id].tool.is_some() || id == GRAPH.table || id == GRAPH.furnace;
-    let estimate = Estimate::new(&involved, |id| lasts(id) && held(&[id], stock) > 0, near, true);
+    let lasts = |id: Id| data::items()[id].durability.is_some() || matches!(rule::name(id), "crafting_table" | "furnace");
+    let estimate = Estimate::new(rules, &rules.involved(wanted), |id| lasts(id) && held(&[id], stock) > 0, near, true);
     let mut trail = Vec::new();
     let (mut lacking, mut needed) = (wanted.to_vec(), count);
     loop {
@@ -36,13 +36,12 @@ pub(super) fn unobtainable(wanted: &[Id], count: u32, stock: &Stock, near: &Surr
         let is_short = |(options, needed): &(Vec<Id>, u32)| {
             estimate.of_any(options).is_infinite() && held(options, stock) < *needed
         };
-        let sources = || lacking.iter().flat_map(|item| graph::sources(*item));
+        let ways = || lacking.iter().flat_map(|item| rules.of(*item));
         // Something that the world can give is not explained by its storage block.
-        let is_wild = |source: &Source| matches!(source, Source::Mine { .. } | Source::Hunt { .. });
-        let wild = sources().any(is_wild);
-        let deeper = sources()
-            .filter(|source| is_wild(source) == wild)
-            .map(|source| needs(source, missing, near))
+        let is_wild = ways().any(Rule::is_outdoors);
+        let deeper = ways()
+            .filter(|rule| rule.is_outdoors() == is_wild)
+            .map(|rule| needs(rule, missing, near))
             .filter(|needs| !needs.iter().any(|(options, _)| options.iter().all(|id| trail.contains(id))))
             .find_map(|needs| needs.into_iter().find(is_short));
         match deeper {
@@ -50,83 +49,74 @@ pub(super) fn unobtainable(wanted: &[Id], count: u32, stock: &Stock, near: &Surr
             None => break,
         }
     }
-    let (goal, part, have) = (named(wanted), named(&lacking), held(&lacking, stock));
+    let goal = named(wanted);
+    let have = held(&lacking, stock);
     let cause = if lacking == wanted {
-        format!("Cannot obtain {count} {goal}; have {have}.")
+        «no-plan: Cannot obtain {count} {@goal}; have {have}. ||| 弄不到 {count} 个{@goal}，现在有 {have} 个。»
     } else {
-        format!("Cannot obtain {count} {goal}: it takes {part}; have {have} of {needed}.")
+        «no-plan-for-part: Cannot obtain {count} {@goal}: it takes {@part}; have {have} of {needed}. ||| 弄不到 {count} 个{@goal}：需要 {needed} 个{@part}，现在有 {have} 个。 ;; part = named(&lacking)»
     };
-    ToolError::failed(cause).and(remedy(&lacking, near))
+    ToolError::failed(cause).and(remedy(rules, &lacking, near))
 }
 
-/// What making `count` from a source takes.
-fn needs(source: &Source, count: u32, near: &Surroundings) -> Vec<(Vec<Id>, u32)> {
-    let station = |id: Id, at_hand: bool| (!at_hand).then(|| (vec![id], 1));
-    match source {
-        Source::Mine { block, tools, .. } if !tools.is_empty() && near.trip_to_block(block).is_some() => {
-            vec![(tools.clone(), 1)]
-        }
-        Source::Mine { .. } | Source::Hunt { .. } => Vec::new(),
-        Source::Craft { recipe, slots, needs_table } => {
-            let times = count.div_ceil(recipe.count);
-            let parts = slots.iter().map(|slot| (slot.options.clone(), times.saturating_mul(slot.cells.len() as u32)));
-            parts.chain(station(GRAPH.table, near.table || !needs_table)).collect()
-        }
-        Source::Smelt { input } => {
-            let fuel = ([&GRAPH.coals[..], &GRAPH.planks].concat(), 1);
-            [(vec![*input], count), fuel].into_iter().chain(station(GRAPH.furnace, near.furnace)).collect()
-        }
+/// What making `count` by a rule takes. Empty if its site cannot be reached anyway.
+fn needs(rule: &Rule, count: u32, near: &Surroundings) -> Vec<(Vec<Id>, u32)> {
+    let Some(trip) = near.trip(rule.site) else { return Vec::new() };
+    let parts = rule.consumes.iter().map(|slot| (slot.options.clone(), rule.times_for(count).saturating_mul(slot.count)));
+    let mut all: Vec<_> = parts.chain(rule.needs.iter().map(|tools| (tools.clone(), 1))).collect();
+    if matches!(rule.method, Method::Smelt) {
+        all.push(([&BOOK.coals[..], &BOOK.planks].concat(), 1));
     }
+    if let Site::Station(station) = rule.site
+        && !near.has_station(station)
+    {
+        all.push((vec![station], 1));
+    }
+    if trip.needs_portal {
+        all.extend(needs(&BOOK.portal, 1, near));
+    }
+    all
 }
 
-fn remedy(lacking: &[Id], near: &Surroundings) -> String {
-    let wild = lacking.iter().flat_map(|item| graph::sources(*item)).find_map(|source| match source {
-        Source::Mine { block, .. } if near.trip_to_block(block).is_none() => Some((block.name, block.dimension)),
-        Source::Hunt { mob, .. } if near.trip_to_mob(mob).is_none() => Some((mob.name, None)),
+fn remedy(rules: &Rules, lacking: &[Id], near: &Surroundings) -> Words {
+    let mut out_of_reach = lacking.iter().flat_map(|item| rules.of(*item)).filter(|rule| near.trip(rule.site).is_none());
+    let wild = out_of_reach.find_map(|rule| match rule.site {
+        Site::Block(block) => Some((block.name, block.dimension)),
+        Site::Mob(mob) => Some((mob.name, None)),
         _ => None,
     });
-    let mined = data::block(graph::name(lacking[0])).filter(|block| block.natural);
-    let other_drop = mined.and_then(|block| block.drops.first()).filter(|loot| loot.item != graph::name(lacking[0]));
+    let mined = data::block(rule::name(lacking[0])).filter(|block| block.natural);
+    let other_drop = mined.and_then(|block| block.drops.first()).filter(|loot| loot.item != rule::name(lacking[0]));
     match (wild, other_drop) {
-        (Some((source, _)), _) if near.unavailable.contains(source) => {
-            format!("I searched for {source} and found none. Lead me to some, or give me what is missing.")
-        }
-        (Some((source, Some(dimension))), _) if !near.is_in(Some(dimension)) => {
-            format!("It comes from {source} in {dimension}. Take me there, or give me what is missing.")
-        }
-        (Some((source, _)), _) => {
-            format!("It comes from {source}, and none is in sight. Lead me to some, or give me what is missing.")
-        }
-        (None, Some(loot)) => format!("Mining it gives {0} instead. Ask for {0}.", loot.item),
-        (None, None) => "I cannot mine, hunt, craft or smelt that here. Give it to me, or take it from a chest.".into(),
+        (Some((source, _)), _) if near.unavailable.contains(source) => «source-not-found: I searched for {@source} and found none. Lead me to some, or give me what is missing. ||| 我找过{@source}，没有找到。请带我去，或者把缺的东西给我。»,
+        (Some((source, Some(dimension))), _) if near.here() != dimension => «source-elsewhere: It comes from {@source} in {@dimension}. Take me there, or give me what is missing. ||| 它来自{@dimension}的{@source}。请带我去，或者把缺的东西给我。»,
+        (Some((source, _)), _) => «source-unseen: It comes from {@source}, and none is in sight. Lead me to some, or give me what is missing. ||| 它来自{@source}，但附近看不到。请带我去，或者把缺的东西给我。»,
+        (None, Some(loot)) => «drops-other: Mining it gives {@item} instead. Ask for {@item}. ||| 挖它只会得到{@item}。请改要{@item}。 ;; item = loot.item»,
+        (None, None) => «no-source: I cannot mine, hunt, craft or smelt that here. Give it to me, or take it from a chest. ||| 我在这里没法挖到、猎到、合成或烧出它。请把它给我，或者让我从箱子里拿。»,
     }
 }
 
-pub(super) fn uncraftable(wanted: &[Id], count: u32, stock: &Stock) -> ToolError {
+pub(super) fn uncraftable(rules: &Rules, wanted: &[Id], count: u32, stock: &Stock) -> ToolError {
     let goal = named(wanted);
-    let shortfalls = wanted.iter().flat_map(|item| graph::sources(*item)).filter_map(|source| {
-        let Source::Craft { recipe, slots, needs_table } = source else { return None };
-        let amounts =
-            |slot: &Slot| (held(&slot.options, stock), count.div_ceil(recipe.count) * slot.cells.len() as u32);
+    let shortfalls = wanted.iter().flat_map(|item| rules.of(*item)).filter_map(|rule| {
+        let Method::Craft(recipe) = rule.method else { return None };
+        let amounts = |slot: &Slot| (held(&slot.options, stock), rule.times_for(count) * slot.count);
         let short: Vec<_> =
-            slots.iter().map(|slot| (amounts(slot), slot)).filter(|((has, needs), _)| has < needs).collect();
+            rule.consumes.iter().map(|slot| (amounts(slot), slot)).filter(|((has, needs), _)| has < needs).collect();
         let lack: f32 = short.iter().map(|((has, needs), _)| 1.0 - *has as f32 / *needs as f32).sum();
-        Some((lack, short, *needs_table))
+        Some((lack, short, recipe.needs_table()))
     });
     let Some((_, short, needs_table)) = shortfalls.min_by(|a, b| a.0.total_cmp(&b.0)) else {
-        return ToolError::failed(format!(
-            "{goal} has no crafting recipe. Use obtain, which also mines, hunts and smelts."
-        ));
+        return FAIL«no-crafting-recipe: {@goal} has no crafting recipe. ||| {@goal}没有合成配方。 ||| Use obtain, which also mines, hunts and smelts.»;
     };
     let mut lacks: Vec<_> = short
         .iter()
-        .map(|((has, needs), slot)| format!("have {has} of {needs} {}", named(&in_use(&slot.options, stock))))
+        .map(|((has, needs), slot)| «short-of-part: have {has} of {needs} {@part} ||| 需要 {needs} 个{@part}，只有 {has} 个 ;; part = named(&in_use(&slot.options, stock))»)
         .collect();
-    if lacks.is_empty() {
-        lacks.push(if needs_table { "need a crafting_table, or 4 more planks" } else { "too few ingredients" }.into());
+    if lacks.is_empty() && needs_table {
+        lacks.push(«short-of-table: need a { NAME("crafting_table") }, or 4 more planks ||| 需要一个工作台，或者再来 4 块木板»);
+    } else if lacks.is_empty() {
+        lacks.push(«short-of-parts: too few ingredients ||| 材料不够»);
     }
-    ToolError::failed(format!(
-        "Cannot craft {count} {goal}: {}. Use obtain to gather what is missing.",
-        lacks.join("; ")
-    ))
+    FAIL«cannot-craft: Cannot craft {count} {@goal}: {lacks}. ||| 合成不了 {count} 个{@goal}：{lacks}。 ||| Use obtain to gather what is missing. ;; lacks = Words::clauses(lacks)»
 }

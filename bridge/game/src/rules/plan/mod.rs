@@ -1,13 +1,14 @@
 //! Finds the cheapest way to an item, from an inventory and what is nearby. Nothing here touches the game.
 //!
-//! `graph` lists every source of every item, and `estimate` prices them roughly, in seconds. `search`
+//! `book` lists every `rule` that gives an item, and `estimate` prices them roughly, in seconds. `search`
 //! tries the promising ones against a simulated inventory, and `tidy` merges the steps of the winner.
 
+mod book;
+mod chests;
 mod draft;
 mod estimate;
 mod explain;
-mod forecast;
-mod graph;
+mod rule;
 mod search;
 mod step;
 #[cfg(test)]
@@ -19,11 +20,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use echo_tools::ToolError;
 
 use self::{
-    graph::{Id, Source},
+    book::Rules,
+    rule::{Id, Site},
     search::{Means, Search},
 };
-use crate::data::{self, Name, Stock};
-pub(crate) use step::Step;
+use crate::{
+    data::{self, Name, Stock},
+    world::Offer,
+};
+pub(crate) use step::{Chore, Step, Work};
 
 /// A full inventory of the largest stacks.
 const MOST: u32 = 36 * 64;
@@ -34,9 +39,14 @@ pub(crate) struct Surroundings {
     /// The distance to the nearest block of each kind. A crop belongs here only when ripe.
     pub(crate) blocks: BTreeMap<String, f32>,
     pub(crate) mobs: BTreeMap<String, f32>,
-    /// Whether a crafting table is at hand.
-    pub(crate) table: bool,
-    pub(crate) furnace: bool,
+    /// The kinds of workstation that stand near.
+    pub(crate) stations: BTreeSet<Name>,
+    /// What is in the chests that the job may use.
+    pub(crate) stored: Stock,
+    /// What the merchants in sight are known to offer, each with the merchant and its place in their list.
+    pub(crate) offers: Vec<(i32, usize, Offer)>,
+    /// Whether a lit portal is known in this dimension.
+    pub(crate) portal: bool,
     /// Empty for the overworld.
     pub(crate) dimension: String,
     /// Blocks and mobs that were sought in vain.
@@ -51,36 +61,43 @@ pub(crate) fn plan(
     surroundings: &Surroundings,
 ) -> Result<Vec<Step>, ToolError> {
     let ids = checked(wanted, count)?;
-    let steps = Search::new(&ids, stock, surroundings).run(&ids, count, Means::Everything);
-    let steps = steps.ok_or_else(|| explain::unobtainable(&ids, count, stock, surroundings))?;
-    Ok(tidy::tidy(steps, stock, surroundings))
+    let mut all = stock.clone();
+    surroundings.stored.iter().for_each(|(item, count)| *all.entry(item.clone()).or_default() += count);
+    let rules = Rules::new(&all, surroundings);
+    let steps = Search::new(&rules, &ids, &all, surroundings).run(&ids, count, Means::Everything);
+    let steps = steps.ok_or_else(|| explain::unobtainable(&rules, &ids, count, &all, surroundings))?;
+    Ok(chests::with_fetching(tidy::tidy(steps, &all, surroundings), (wanted, count), stock, surroundings))
 }
 
 /// The crafting steps that make `count` more of `wanted` from `stock` alone, with any parts and table they need.
 pub(crate) fn plan_craft(wanted: &[Name], count: u32, stock: &Stock, table_near: bool) -> Result<Vec<Step>, ToolError> {
     let ids = checked(wanted, count)?;
-    let surroundings = Surroundings { table: table_near, ..Surroundings::default() };
+    let stations = table_near.then_some("crafting_table").into_iter().collect();
+    let surroundings = Surroundings { stations, ..Surroundings::default() };
     let held = wanted.iter().filter_map(|name| stock.get(*name)).fold(0, |sum: u32, count| sum.saturating_add(*count));
-    let steps = Search::new(&ids, stock, &surroundings).run(&ids, held.saturating_add(count), Means::Crafting);
-    let steps = steps.ok_or_else(|| explain::uncraftable(&ids, count, stock))?;
+    let rules = Rules::default();
+    let steps = Search::new(&rules, &ids, stock, &surroundings).run(&ids, held.saturating_add(count), Means::Crafting);
+    let steps = steps.ok_or_else(|| explain::uncraftable(&rules, &ids, count, stock))?;
     Ok(tidy::tidy(steps, stock, &surroundings))
 }
 
 /// The blocks and the mobs that a plan for `wanted` could use, so that only they need be looked for.
 pub(crate) fn sources(wanted: &[Name]) -> (Vec<Name>, Vec<Name>) {
-    let (mut blocks, mut mobs) = (BTreeSet::new(), BTreeSet::new());
-    for source in graph::involved(&graph::ids(wanted)).into_iter().flat_map(graph::sources) {
-        match source {
-            Source::Mine { block, .. } => blocks.insert(block.name),
-            Source::Hunt { mob, .. } => mobs.insert(mob.name),
-            Source::Craft { .. } | Source::Smelt { .. } => false,
+    let rules = Rules::default();
+    let mut blocks = BTreeSet::new();
+    let mut mobs = BTreeSet::new();
+    for rule in rules.involved(&rule::ids(wanted)).into_iter().flat_map(|item| rules.of(item)) {
+        match rule.site {
+            Site::Block(block) => blocks.insert(block.name),
+            Site::Mob(mob) => mobs.insert(mob.name),
+            Site::Anywhere | Site::Station(_) => false,
         };
     }
     (blocks.into_iter().collect(), mobs.into_iter().collect())
 }
 
 fn checked(wanted: &[Name], count: u32) -> Result<Vec<Id>, ToolError> {
-    let ids = graph::ids(wanted);
+    let ids = rule::ids(wanted);
     if ids.is_empty() {
         return Err(ToolError::invalid(format!("{} is not an item that can be carried.", data::label(wanted))));
     }

@@ -1,12 +1,13 @@
 //! A depth-first search over a simulated inventory, which keeps the cheapest of the likely sources.
 
-use std::cell::Cell;
+use std::{cell::Cell, mem::discriminant};
 
 use super::{
-    Step, Stock, Surroundings,
+    Chore, Step, Stock, Surroundings, Work,
+    book::{BOOK, Rules},
     draft::{Draft, Taken, grids},
-    estimate::{CRAFT_SECONDS, Estimate, SMELT_SECONDS, Trip, dig_seconds, kill_seconds},
-    graph::{self, GRAPH, Id, Slot, Source},
+    estimate::{Estimate, Trip},
+    rule::{self, Id, Method, Rule, Site, Slot},
 };
 use crate::data::{self, Block, Recipe, SMELT_TICKS};
 
@@ -43,14 +44,15 @@ impl Place<'_> {
     }
 
     /// Any colour can be dyed any other, and the chains through all sixteen are countless and useless.
-    fn would_dye_twice(&self, source: &Source) -> bool {
+    fn would_dye_twice(&self, rule: &Rule) -> bool {
         let takes_it =
             |slot: &Slot| slot.options.len() == 15 && self.making.is_some_and(|id| slot.options.contains(&id));
-        matches!(source, Source::Craft { slots, .. } if slots.iter().any(takes_it))
+        rule.consumes.iter().any(takes_it)
     }
 }
 
 pub(super) struct Search<'a> {
+    rules: &'a Rules,
     surroundings: &'a Surroundings,
     start: Draft,
     /// Costs with empty hands, with what is held, and with nothing but what is held.
@@ -61,15 +63,16 @@ pub(super) struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub(super) fn new(wanted: &[Id], stock: &Stock, surroundings: &'a Surroundings) -> Self {
+    pub(super) fn new(rules: &'a Rules, wanted: &[Id], stock: &Stock, surroundings: &'a Surroundings) -> Self {
         let start = Draft::holding(stock);
-        let involved = graph::involved(wanted);
+        let involved = rules.involved(wanted);
         let held = |id| start.free.contains_key(&id);
         Self {
+            rules,
             surroundings,
-            afresh: Estimate::new(&involved, |_| false, surroundings, true),
-            hopeful: Estimate::new(&involved, held, surroundings, true),
-            from_stock: Estimate::new(&involved, held, surroundings, false),
+            afresh: Estimate::new(rules, &involved, |_| false, surroundings, true),
+            hopeful: Estimate::new(rules, &involved, held, surroundings, true),
+            from_stock: Estimate::new(rules, &involved, held, surroundings, false),
             start,
             attempts: Cell::new(0),
         }
@@ -110,10 +113,10 @@ impl<'a> Search<'a> {
         let estimate = if place.means == Means::Everything { &self.hopeful } else { &self.from_stock };
         let mut candidates = Vec::new();
         for &item in options.iter().filter(|item| !place.is_making(**item)) {
-            for source in graph::sources(item).iter().filter(|source| !place.would_dye_twice(source)) {
-                let least = estimate.of_source(source);
+            for rule in self.rules.of(item).filter(|rule| !place.would_dye_twice(rule)) {
+                let least = estimate.of_rule(rule);
                 if least.is_finite() {
-                    candidates.push((least, self.afresh.of_source(source), item, source));
+                    candidates.push((least, self.afresh.of_rule(rule), item, rule));
                 }
             }
         }
@@ -126,7 +129,7 @@ impl<'a> Search<'a> {
         }
 
         let (mut best, mut compared) = (None::<Draft>, Vec::new());
-        for (least, afresh, item, source) in candidates {
+        for (least, afresh, item, rule) in candidates {
             let attempts = self.attempts.get();
             if attempts > GIVE_UP_AFTER || compared.len() >= if attempts > HURRY_AFTER { 1 } else { COMPARED } {
                 break;
@@ -139,7 +142,7 @@ impl<'a> Search<'a> {
             let mut attempt = draft.clone();
             let instead = if place.instead.contains(&item) { place.instead } else { options };
             let inner = Place { making: Some(item), instead, outer: Some(&place), means: place.means };
-            if self.make(&mut attempt, item, source, count, inner).is_some() {
+            if self.make(&mut attempt, rule, count, inner).is_some() {
                 compared.push((least, afresh));
                 if best.as_ref().is_none_or(|best| attempt.seconds < best.seconds) {
                     best = Some(attempt);
@@ -149,49 +152,85 @@ impl<'a> Search<'a> {
         best
     }
 
-    fn make(&self, draft: &mut Draft, item: Id, source: &Source, count: u32, place: Place) -> Option<()> {
-        match source {
-            Source::Mine { block, mean, tools } => {
-                let trip = self.surroundings.trip_to_block(block)?;
-                self.have_harvester(draft, tools, place)?;
-                draft.travel(block.name, trip);
-                draft.seconds += dig_seconds(block) * (count as f32 / mean).ceil();
-                draft.steps.push(self.mining(block, *mean, item, count, trip, place.instead));
-                draft.gain(item, count);
+    /// Applies one rule often enough for `count`, after getting all that it takes.
+    fn make(&self, draft: &mut Draft, rule: &Rule, count: u32, place: Place) -> Option<()> {
+        let trip = self.surroundings.trip(rule.site)?;
+        let times = rule.times_for(count);
+        let is_allowed = place.means != Means::Crafting || matches!(rule.method, Method::Craft(_));
+        if !is_allowed || rule.limit.is_some_and(|limit| times_applied(draft, rule) + times > limit) {
+            return None;
+        }
+        let instead = self.like_ingredients(rule, place.instead);
+        let mut parts = Vec::new();
+        for slot in &rule.consumes {
+            let needed = times.checked_mul(slot.count).filter(|needed| *needed <= 16 * super::MOST)?;
+            parts.push(self.acquire(draft, &slot.options, needed, Place { instead: &instead, ..place })?);
+        }
+        self.equip(draft, rule, trip, place)?;
+        if matches!(rule.method, Method::Smelt) {
+            self.smelt(draft, rule, count, place)?;
+        } else if let Site::Station(station) = rule.site {
+            self.have_station(draft, station, place)?;
+        }
+        parts.iter().for_each(|taken| draft.spend(taken));
+        // Luck is not counted on, so what comes from the land is planned to the item.
+        let made = if rule.item == 0 { 0 } else if rule.is_outdoors() { count } else { times * rule.yields as u32 };
+        let item = rule::name(rule.item);
+        let seconds = rule.seconds * times as f32;
+        match (rule.method, rule.site) {
+            (Method::Mine, Site::Block(block)) => draft.steps.push(self.mining(block, rule, count, trip, place.instead)),
+            (Method::Hunt, Site::Mob(mob)) => {
+                draft.steps.push(Step::Hunt { mobs: vec![mob.name], item, count, in_sight: trip.distance.is_some() });
             }
-            Source::Hunt { mob, mean } => {
-                let trip = self.surroundings.trip_to_mob(mob)?;
-                draft.travel(mob.name, trip);
-                draft.seconds += kill_seconds(mob) * (count as f32 / mean).ceil();
-                let in_sight = trip.distance.is_some();
-                draft.steps.push(Step::Hunt { mobs: vec![mob.name], item: graph::name(item), count, in_sight });
-                draft.gain(item, count);
+            (Method::Craft(recipe), _) => draft.steps.extend(crafting(recipe, &rule.consumes, parts, times)),
+            (Method::Work(work), _) => {
+                let inputs = parts.iter().flatten().map(|(id, count)| (rule::name(*id), *count)).collect();
+                let tools = rule.needs.iter().map(|options| rule::names(options)).collect();
+                draft.steps.push(Step::Work(Chore { work, item, count: made, inputs, tools, seconds }));
             }
-            Source::Craft { recipe, slots, needs_table } => {
-                self.craft(draft, recipe, slots, *needs_table, count, place)?
-            }
-            Source::Smelt { input } if place.means != Means::Crafting => {
-                self.smelt(draft, *input, item, count, place)?
-            }
-            Source::Smelt { .. } => return None,
+            _ => {}
+        }
+        draft.seconds += seconds;
+        draft.gain(rule.item, made);
+        Some(())
+    }
+
+    /// Gets a rule's tools, and goes to its site.
+    fn equip(&self, draft: &mut Draft, rule: &Rule, trip: Trip, place: Place) -> Option<()> {
+        if trip.needs_portal && !draft.has_portal {
+            self.make(draft, &BOOK.portal, 1, Place { instead: &[], ..place })?;
+            draft.has_portal = true;
+        }
+        // Each tool is held back while the next is made, since a water bucket would use up the bucket.
+        let mut held = Taken::new();
+        for tools in &rule.needs {
+            self.have_tool(draft, tools, place)?;
+            draft.claim(tools, 1, &mut held);
+        }
+        draft.release(&held);
+        match rule.site {
+            Site::Block(block) => draft.travel(block.name, trip),
+            Site::Mob(mob) => draft.travel(mob.name, trip),
+            Site::Anywhere | Site::Station(_) => {}
         }
         Some(())
     }
 
     /// Lists every block that would do as well. Whoever must search should stop at the first of them.
-    fn mining(&self, block: &Block, mean: f32, item: Id, count: u32, trip: Trip, instead: &[Id]) -> Step {
+    fn mining(&self, block: &Block, rule: &Rule, count: u32, trip: Trip, instead: &[Id]) -> Step {
         let in_sight = trip.distance.is_some();
-        let (mut blocks, mut items) = (vec![block.name], vec![graph::name(item)]);
-        for &other in std::iter::once(&item).chain(instead.iter().filter(|_| !in_sight)) {
-            for source in graph::sources(other) {
-                if let Source::Mine { block: like, mean: like_mean, .. } = source
+        let (mut blocks, mut items) = (vec![block.name], vec![rule::name(rule.item)]);
+        for &other in std::iter::once(&rule.item).chain(instead.iter().filter(|_| !in_sight)) {
+            for alike in self.rules.of(other) {
+                if let (Method::Mine, Site::Block(like)) = (alike.method, alike.site)
                     && like.harvest_tools == block.harvest_tools
-                    && *like_mean >= mean
-                    && self.surroundings.trip_to_block(like).is_some()
+                    && like.dimension == block.dimension
+&& alike.yields >= rule.yields
+                    && self.surroundings.trip(alike.site).is_some()
                     && !blocks.contains(&like.name)
                 {
                     blocks.push(like.name);
-                    items.extend(Some(graph::name(other)).filter(|name| !items.contains(name)));
+                    items.extend(Some(rule::name(other)).filter(|name| !items.contains(name)));
                 }
             }
         }
@@ -199,11 +238,11 @@ impl<'a> Search<'a> {
     }
 
     /// Prefers the humblest tool, or a stone one, so that no diamond is spent on digging stone.
-    fn have_harvester(&self, draft: &mut Draft, tools: &[Id], place: Place) -> Option<()> {
-        if tools.is_empty() || draft.has_any(tools) {
+    fn have_tool(&self, draft: &mut Draft, tools: &[Id], place: Place) -> Option<()> {
+        if draft.has_any(tools) {
             return Some(());
         }
-        let humble = if graph::name(tools[0]).starts_with("wooden_") { &tools[..2] } else { &tools[..1] };
+        let humble = if rule::name(tools[0]).starts_with("wooden_") { &tools[..2] } else { &tools[..1] };
         let mut attempt = draft.clone();
         if self.have(&mut attempt, humble, place).is_none() {
             return self.have(draft, tools, place);
@@ -221,7 +260,8 @@ impl<'a> Search<'a> {
         Some(())
     }
 
-    fn have_station(&self, draft: &mut Draft, station: Id, near: bool, place: Place) -> Option<()> {
+    fn have_station(&self, draft: &mut Draft, station: Id, place: Place) -> Option<()> {
+        let near = self.surroundings.has_station(station);
         if near && !draft.travelled {
             return Some(());
         }
@@ -234,45 +274,15 @@ impl<'a> Search<'a> {
         Some(())
     }
 
-    fn craft(
-        &self,
-        draft: &mut Draft,
-        recipe: &Recipe,
-        slots: &[Slot],
-        needs_table: bool,
-        count: u32,
-        place: Place,
-    ) -> Option<()> {
-        let times = count.div_ceil(recipe.count);
-        let instead = if slots.len() == 1 { like_ingredients(recipe, place.instead) } else { Vec::new() };
-        let mut parts = Vec::new();
-        for slot in slots {
-            let needed = times.checked_mul(slot.cells.len() as u32).filter(|needed| *needed <= 16 * super::MOST)?;
-            parts.push(self.acquire(draft, &slot.options, needed, Place { instead: &instead, ..place })?);
-        }
-        if needs_table {
-            self.have_station(draft, GRAPH.table, self.surroundings.table, place)?;
-        }
-        parts.iter().for_each(|taken| draft.spend(taken));
-        for (grid, times) in grids(slots, parts, times) {
-            draft.steps.push(Step::Craft { item: recipe.item, times, count: times * recipe.count, grid, needs_table });
-        }
-        draft.seconds += CRAFT_SECONDS * times as f32;
-        draft.gain(graph::id(recipe.item), times * recipe.count);
-        Some(())
-    }
-
-    fn smelt(&self, draft: &mut Draft, input: Id, output: Id, count: u32, place: Place) -> Option<()> {
-        let instead: Vec<_> = graph::sources(output)
-            .iter()
-            .filter_map(|source| if let Source::Smelt { input } = source { Some(*input) } else { None })
-            .collect();
-        let load = self.acquire(draft, &[input], count, Place { instead: &instead, ..place })?;
+    /// Adds the furnace's loads, each with its fuel.
+    fn smelt(&self, draft: &mut Draft, rule: &Rule, count: u32, place: Place) -> Option<()> {
+        let input = rule::name(rule.consumes[0].options[0]);
+        let output = rule::name(rule.item);
         let place = Place { instead: &[], ..place };
         let mut left = count;
         while left > 0 {
             let taken = self.fuel(draft, left.min(FURNACE_LOAD), place)?;
-            self.have_station(draft, GRAPH.furnace, self.surroundings.furnace, place)?;
+            self.have_station(draft, rule::id("furnace"), place)?;
             draft.release(&taken);
             for (id, held) in taken {
                 let fuel = &data::items()[id];
@@ -280,27 +290,37 @@ impl<'a> Search<'a> {
                 if count > 0 {
                     let fuel_count = (count * SMELT_TICKS).div_ceil(fuel.fuel_ticks);
                     *draft.free.entry(id).or_default() -= fuel_count;
-                    let (input, output) = (graph::name(input), graph::name(output));
                     draft.steps.push(Step::Smelt { input, output, count, fuel: fuel.name, fuel_count });
                     left -= count;
                 }
             }
         }
-        draft.spend(&load);
-        draft.seconds += SMELT_SECONDS * count as f32;
-        draft.gain(output, count);
         Some(())
+    }
+
+    /// What would serve in place of a rule's one ingredient: any log, where any planks would do.
+    fn like_ingredients(&self, rule: &Rule, alternatives: &[Id]) -> Vec<Id> {
+        let items = match rule.method {
+            Method::Smelt => std::slice::from_ref(&rule.item),
+            Method::Craft(_) if rule.consumes.len() == 1 => alternatives,
+            _ => &[],
+        };
+        let is_alike = |other: &&Rule| {
+            discriminant(&other.method) == discriminant(&rule.method) && other.yields == rule.yields && other.consumes.len() == 1
+        };
+        let alike = items.iter().flat_map(|item| self.rules.of(*item)).filter(is_alike);
+        alike.flat_map(|other| &other.consumes[0].options).copied().collect()
     }
 
     /// Claims fuel for up to `count` items: any coal that is held, or else whatever is cheapest to get.
     fn fuel(&self, draft: &mut Draft, count: u32, place: Place) -> Option<Taken> {
         let needed = |family: &[Id]| (count * SMELT_TICKS).div_ceil(data::items()[family[0]].fuel_ticks);
         let mut held = Taken::new();
-        draft.claim(&GRAPH.coals, needed(&GRAPH.coals), &mut held);
+        draft.claim(&BOOK.coals, needed(&BOOK.coals), &mut held);
         if !held.is_empty() {
             return Some(held);
         }
-        let attempts = [&GRAPH.planks, &GRAPH.coals].into_iter().filter_map(|family| {
+        let attempts = [&BOOK.planks, &BOOK.coals].into_iter().filter_map(|family| {
             let mut attempt = draft.clone();
             self.acquire(&mut attempt, family, needed(family), place).map(|taken| (attempt, taken))
         });
@@ -310,14 +330,19 @@ impl<'a> Search<'a> {
     }
 }
 
-/// What the alternatives to a one-ingredient recipe are made of: any log, where any planks would do.
-fn like_ingredients(recipe: &Recipe, alternatives: &[Id]) -> Vec<Id> {
-    let sources = alternatives.iter().flat_map(|item| graph::sources(*item));
-    let alike = sources.filter_map(|source| match source {
-        Source::Craft { recipe: other, slots, .. } if other.count == recipe.count && slots.len() == 1 => {
-            Some(&slots[0].options)
-        }
-        _ => None,
-    });
-    alike.flatten().copied().collect()
+fn crafting(recipe: &'static Recipe, slots: &[Slot], parts: Vec<Taken>, times: u32) -> impl Iterator<Item = Step> {
+    grids(slots, parts, times).into_iter().map(|(grid, times)| Step::Craft {
+        item: recipe.item,
+        times,
+        count: times * recipe.count,
+        grid,
+        needs_table: recipe.needs_table(),
+    })
+}
+
+/// Only a trade has a limit, and each offer is a work of its own.
+fn times_applied(draft: &Draft, rule: &Rule) -> u32 {
+    let Method::Work(work @ Work::Trade { .. }) = rule.method else { return 0 };
+    let is_same = |step: &&Step| matches!(step, Step::Work(chore) if chore.work == work);
+    draft.steps.iter().filter(is_same).map(|step| rule.times_for(step.output().1)).sum()
 }

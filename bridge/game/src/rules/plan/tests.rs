@@ -29,6 +29,9 @@ fn replay(step: &Step, stock: &mut Stock, near: &Surroundings) -> Result<(), Str
                 ensure(!near.unavailable.contains(block.name), "unavailable")?;
                 ensure(block.drops.iter().any(|loot| items.contains(&loot.item)), "no such drop")?;
                 ensure(block.can_harvest(None) || block.harvest_tools.iter().any(|tool| has(tool)), "no tool")?;
+                // A portal is replayed as an item of air.
+                let is_open = near.portal || has("air") || near.blocks.contains_key(blocks[0]);
+                ensure(block.dimension.is_none() || is_open, "no portal")?;
             }
             ensure(*in_sight == near.blocks.contains_key(blocks[0]), "wrong about sight")?;
             (vec![], (items[0], *count))
@@ -49,14 +52,21 @@ fn replay(step: &Step, stock: &mut Stock, near: &Surroundings) -> Result<(), Str
             };
             let recipe = data::recipes(item).iter().find(fits).ok_or(format!("{step}: no such recipe"))?;
             ensure(*count == times * recipe.count && *needs_table == recipe.needs_table(), "misread recipe")?;
-            ensure(!needs_table || near.table || has("crafting_table"), "no table")?;
+            ensure(!needs_table || near.stations.contains("crafting_table") || has("crafting_table"), "no table")?;
             (cells.iter().flatten().map(|name| (*name, *times)).collect(), (*item, *count))
         }
         Step::Smelt { input, output, count, fuel, fuel_count } => {
             ensure(data::item(input).unwrap().smelts_to == Some(output), "does not smelt")?;
             ensure(data::item(fuel).unwrap().fuel_ticks * fuel_count >= count * SMELT_TICKS, "too little fuel")?;
-            ensure(*count <= 64 && (near.furnace || has("furnace")), "no room or no furnace")?;
+            ensure(*count <= 64 && (near.stations.contains("furnace") || has("furnace")), "no room or no furnace")?;
             (vec![(*input, *count), (*fuel, *fuel_count)], (*output, *count))
+        }
+        Step::Work(chore) => {
+            ensure(chore.tools.iter().all(|options| options.iter().any(|tool| has(tool))), "no tool")?;
+            ensure(step.station().is_none_or(|name| near.stations.contains(name) || has(name)), "no station")?;
+            ensure(step.sources().iter().all(|source| !near.unavailable.contains(*source)), "unavailable")?;
+            let made = if chore.work == Work::Portal { ("air", 1) } else { (chore.item, chore.count) };
+            (chore.inputs.clone(), made)
         }
     };
     for (name, count) in spent {
@@ -69,12 +79,13 @@ fn replay(step: &Step, stock: &mut Stock, near: &Surroundings) -> Result<(), Str
 
 /// An inventory and surroundings made of things that bear on `item`.
 fn scene(item: Name, random: &mut fastrand::Rng) -> (Stock, Surroundings) {
-    let involved = graph::involved(&graph::ids(&[item]));
+    let involved = Rules::default().involved(&rule::ids(&[item]));
     let held = (0..random.usize(..7))
-        .map(|_| (graph::name(involved[random.usize(..involved.len())]).into(), random.u32(1..9)));
+        .map(|_| (rule::name(involved[random.usize(..involved.len())]).into(), random.u32(1..9)));
     let stock = held.collect();
     let (blocks, mobs) = sources(&[item]);
-    let mut near = Surroundings { table: random.bool(), furnace: random.bool(), ..Surroundings::default() };
+    let stations = ["crafting_table", "furnace"].into_iter().filter(|_| random.bool()).collect();
+    let mut near = Surroundings { stations, ..Surroundings::default() };
     for (names, seen) in [(blocks, &mut near.blocks), (mobs, &mut near.mobs)] {
         for name in names {
             match random.u8(..12) {
@@ -99,8 +110,8 @@ fn the_plan_of_every_obtainable_item_replays() {
             let context = format!("{count} {item} from {stock:?} in {near:?}");
             let Ok(steps) = plan(&[item], count, &stock, &near) else {
                 // The estimate tries every source, so it knows whether the search missed a way.
-                let ids = graph::ids(&[item]);
-                let afresh = estimate::Estimate::new(&graph::involved(&ids), |_| false, &near, true);
+                let ids = rule::ids(&[item]);
+                let afresh = estimate::Estimate::new(&Rules::default(), &Rules::default().involved(&ids), |_| false, &near, true);
                 assert!(afresh.of_any(&ids).is_infinite(), "no plan for {context}");
                 continue;
             };
@@ -112,7 +123,7 @@ fn the_plan_of_every_obtainable_item_replays() {
         }
     }
     println!("{from_nothing} items can be obtained from nothing");
-    assert!(from_nothing > 650, "{from_nothing}");
+    assert!(from_nothing > 900, "{from_nothing}");
 }
 
 #[test]
@@ -190,7 +201,7 @@ fn a_search_takes_any_tree_unless_the_wood_matters() {
 fn a_nearby_table_serves_unless_the_plan_leaves_it_behind() {
     let held = stock(&[("wooden_pickaxe", 1), ("stick", 2), ("oak_planks", 4)]);
     for (distance, makes_table) in [(3.0, false), (40.0, true)] {
-        let near = Surroundings { table: true, ..seeing(&[("stone", distance)]) };
+        let near = Surroundings { stations: ["crafting_table"].into(), ..seeing(&[("stone", distance)]) };
         let steps = told("stone_pickaxe", 1, &held, &near);
         assert_eq!(steps.contains(&"craft 1 crafting_table".into()), makes_table, "{steps:?}");
     }
@@ -203,8 +214,8 @@ fn a_refusal_names_what_is_missing() {
         Surroundings { unavailable: ["iron_ore".into(), "deepslate_iron_ore".into()].into(), ..nothing.clone() };
     for (item, near, words) in [
         ("brewing_stand", &nothing, "it takes blaze_rod; have 0 of 1. It comes from blaze"),
-        ("quartz_block", &nothing, "nether_quartz_ore in the_nether"),
-        ("bread", &nothing, "it takes wheat; have 0 of 3"),
+        ("end_stone_bricks", &nothing, "end_stone in the_end"),
+        ("baked_potato", &nothing, "it takes potato; have 0 of 1"),
         ("elytra", &nothing, "I cannot mine, hunt, craft or smelt that"),
         ("iron_ore", &nothing, "Ask for raw_iron"),
         ("iron_pickaxe", &no_iron, "I searched for iron_ore and found none"),
@@ -228,4 +239,29 @@ fn crafting_alone_makes_parts_and_counts_what_is_short() {
         let message = craft(item, 1, held, false).unwrap_err().message;
         assert!(message.contains(words), "{message}");
     }
+}
+
+#[test]
+fn a_chest_gives_only_what_the_plan_uses() {
+    let stored = stock(&[("iron_ingot", 14), ("diamond", 3), ("crafting_table", 1)]);
+    let near = Surroundings { stored, stations: ["crafting_table"].into(), ..Surroundings::default() };
+    let steps = told("iron_helmet", 1, &stock(&[("iron_ingot", 2)]), &near);
+    assert_eq!(steps, ["take 3 iron_ingot from a chest", "craft 1 iron_helmet at a table"]);
+}
+
+#[test]
+fn the_nether_takes_a_portal_unless_one_is_known() {
+    let builds = |near: &Surroundings| told("quartz", 1, &Stock::new(), near).iter().any(|step| step.contains("portal"));
+    assert!(builds(&Surroundings::default()));
+    assert!(!builds(&Surroundings { portal: true, ..Surroundings::default() }));
+}
+
+#[test]
+fn a_trade_is_taken_no_more_often_than_it_is_offered() {
+    let of = |name: &str, count| crate::world::Stack::new(name.parse().unwrap(), count);
+    let offer = Offer { price: vec![of("emerald", 1)], goods: of("glass", 4), details: String::new(), left: 2 };
+    let near = Surroundings { offers: vec![(7, 0, offer)], ..Surroundings::default() };
+    let steps = told("glass", 9, &stock(&[("emerald", 9)]), &near);
+    assert_eq!(steps[0], "trade for 8 glass");
+    assert!(steps.last().unwrap().starts_with("smelt 1 sand"), "{steps:?}");
 }

@@ -66,12 +66,19 @@ fn merge(first: &Step, second: &Step) -> Option<Step> {
             *count += more;
             *fuel_count = (*count * SMELT_TICKS).div_ceil(data::item(fuel)?.fuel_ticks);
         }
+        (Step::Work(chore), Step::Work(other)) if (chore.work, chore.item) == (other.work, other.item) => {
+            chore.count += other.count;
+            chore.seconds += other.seconds;
+            for (item, more) in &other.inputs {
+                chore.inputs.iter_mut().find(|(input, _)| input == item)?.1 += more;
+            }
+        }
         _ => return None,
     }
     Some(both)
 }
 
-/// Whether every step has its ingredients, its tool and its station in time.
+/// Whether every step has its ingredients, its tools and its station in time.
 fn works(steps: &[Step], stock: &Stock, near: &Surroundings) -> bool {
     let mut changes: BTreeMap<Name, i64> = BTreeMap::new();
     steps.iter().all(|step| {
@@ -79,21 +86,13 @@ fn works(steps: &[Step], stock: &Stock, near: &Surroundings) -> bool {
             i64::from(stock.get(name).copied().unwrap_or(0)) + changes.get(name).copied().unwrap_or(0)
         };
         let has = |name: Name| held(&changes, name) > 0;
-        let (equipped, made) = match step {
-            Step::Mine { blocks, items, count, .. } => {
-                let tools = data::block(blocks[0]).map_or(&[][..], |block| &block.harvest_tools);
-                (tools.is_empty() || tools.iter().any(|tool| has(tool)), (items[0], *count))
-            }
-            Step::Hunt { item, count, .. } => (true, (*item, *count)),
-            Step::Craft { item, count, needs_table, .. } => {
-                (!needs_table || near.table || has("crafting_table"), (*item, *count))
-            }
-            Step::Smelt { output, count, .. } => (near.furnace || has("furnace"), (*output, *count)),
-        };
+        let is_equipped = step.tools().iter().all(|options| options.iter().any(|tool| has(tool)))
+            && step.station().is_none_or(|station| near.stations.contains(station) || has(station));
         let spent = step.inputs();
         spent.iter().for_each(|(name, count)| *changes.entry(name).or_default() -= i64::from(*count));
         let affordable = spent.iter().all(|(name, _)| held(&changes, name) >= 0);
-        *changes.entry(made.0).or_default() += i64::from(made.1);
-        equipped && affordable
+        let (made, count) = step.output();
+        *changes.entry(made).or_default() += i64::from(count);
+        is_equipped && affordable
     })
 }

@@ -44,6 +44,8 @@ pub(crate) enum Reason {
     Gather,
     /// It is a crop in a field that the bot works and sows again.
     Harvest,
+    /// It is a tuft of grass on ground that the bot may work.
+    Weed,
     /// It is in the way of a walk.
     Route,
     /// The bot is saving its own life, or another's.
@@ -99,6 +101,7 @@ impl Policy {
         let block = self.survey.grid.at(cell);
         let is_property = match reason {
             Reason::Tidy => true,
+            Reason::Weed => !block.is(Traits::REPLACEABLE) || self.is_protected(cell) || self.survey.is_marked(cell),
             // What falls on the bot's head was part of no building.
             Reason::Danger => !block.is(Traits::LOOSE) && (block.is(Traits::MADE) || self.survey.is_marked(cell)),
             Reason::Order => self.is_protected(cell) || self.survey.is_built(cell),

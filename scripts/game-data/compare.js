@@ -33,8 +33,10 @@ function isSameRecipe (recipe, theirs) {
   /** @param {string[]} options @param {any} ingredient */
   const fits = (options, ingredient) => Boolean(ingredient) && options.every(option => members(ingredient).includes(option))
   if (theirs.type === 'crafting_shaped') {
+    // The game drops a pattern's empty columns.
+    const left = Math.min(...theirs.pattern.map((/** @type {string} */ row) => row.search(/\S|$/)))
     return slots.length === theirs.pattern.join('').replaceAll(' ', '').length &&
-      slots.every(({ cell, options }) => fits(options, theirs.key[theirs.pattern[Math.floor(cell / 3)]?.[cell % 3]]))
+      slots.every(({ cell, options }) => fits(options, theirs.key[theirs.pattern[Math.floor(cell / 3)]?.[left + cell % 3]]))
   }
   const left = theirs.type === 'crafting_transmute' ? [theirs.input, theirs.material] : [...theirs.ingredients ?? []]
   const found = slots.every(({ options }) => {

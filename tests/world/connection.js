@@ -3,7 +3,7 @@ const { randomUUID } = require('node:crypto')
 const { holdBehindDialog } = require('./dialogs')
 const { screenLogin } = require('./login')
 
-const ACTIONS = Object.assign({}, ...['clicks', 'combat', 'digging', 'movement', 'placing', 'survival'].map(name => require(`./rules/${name}`).packets))
+const ACTIONS = Object.assign({}, ...['animals', 'benches', 'clicks', 'combat', 'digging', 'movement', 'placing', 'using'].map(name => require(`./rules/${name}`).packets))
 const MOVES = require('./rules/movement').packets
 /** Packets that a player may send even when dead or not logged in. */
 const ALWAYS = {
@@ -28,6 +28,8 @@ const ALWAYS = {
     player.awaited.delete(id)
   }
 }
+/** Packets that ask nothing of the world. Any other that it has no rule for is refused. */
+const IDLE = new Set(['keep_alive', 'settings', 'custom_payload', 'chunk_batch_received', 'resource_pack_receive', 'cookie_response', 'configuration_acknowledged', 'custom_click_action', 'abilities', 'recipe_book'])
 const PACK = { declined: 1, accepted: 3, downloaded: 4 }
 
 /** The socket stays open, but nothing passes either way. */
@@ -111,10 +113,11 @@ function play (world, client) {
   // minecraft-protocol's own chat checks assume signed sessions.
   for (const name of Object.keys(ALWAYS)) client.removeAllListeners(name)
   const player = (client.player = world.join(client.username, client))
-  client.on('packet', (packet, { name }) => {
+  client.on('packet', (packet, { name, state }) => {
     if (client.kicked) return
     if (name in ALWAYS) ALWAYS[name](player, packet)
-    else if (player.health > 0 && (player.loggedIn || name in MOVES)) ACTIONS[name]?.(player, packet)
+    else if (!(name in ACTIONS)) return state === 'play' && !IDLE.has(name) && player.refuse(`sent ${name}, but this world has no rule for that`)
+    else if (player.health > 0 && (player.loggedIn || name in MOVES)) ACTIONS[name](player, packet)
     else if ('sequence' in (packet ?? {})) player.acknowledge(packet.sequence)
   })
 }

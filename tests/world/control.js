@@ -6,21 +6,34 @@ const { bare, blockOf, parseState, textTag } = require('./data')
 const { treeBlocks } = require('./land/terrain')
 const { reconfigure, refresh, transfer, teleportBetweenPings } = require('./proxying')
 const { setEffect } = require('./rules/attributes')
+const { setLevel } = require('./rules/benches')
 const { setWhole, whyForbidden } = require('./rules/blocks')
 const chat = require('./rules/chat')
 const { swing } = require('./rules/combat')
 const { containerAt } = require('./rules/containers')
-const { enchantmentsComponent } = require('./rules/enchantments')
+const { enchantmentsOf, withEnchantments } = require('./rules/enchantments')
 const { stack, sized, stackSize } = require('./rules/items')
 const { setGameMode } = require('./rules/modes')
 const { look, sneak } = require('./rules/movement')
+const { potion, potionIn } = require('./rules/potions')
 const { cellsBetween } = require('./space')
 const { RECORDS } = require('./world')
 
 /** How long a change waits for a client that does not answer. */
 const CATCH_UP_MS = 10000
 
-const listed = slots => slots.flatMap((item, slot) => item ? [{ slot, name: item.name, count: item.count, damage: item.damage }] : [])
+const listed = slots => slots.flatMap((item, slot) => item ? [{ slot, name: item.name, count: item.count, damage: item.damage, ...details(item) }] : [])
+
+function details (item) {
+  const enchantments = enchantmentsOf(item)
+  const customName = item.components.find(component => component.type === 'custom_name')?.data.value.text?.value
+  return { ...Object.keys(enchantments).length > 0 && { enchantments }, potion: potionIn(item), custom_name: customName }
+}
+
+function described ({ item, count = 1, damage, enchantments, name, potion: contents, components = [] }) {
+  const plain = contents ? potion(contents, item) : stack(item, count, damage, [...components, ...name ? [{ type: 'custom_name', data: textTag(name) }] : []])
+  return sized(enchantments ? withEnchantments(plain, enchantments) : plain, count)
+}
 
 function lookups (world) {
   const need = (found, problem) => {
@@ -66,7 +79,7 @@ function readings (world) {
     },
     player ({ player: name }) {
       const { id, uuid, position, yaw, pitch, health, food, air, deaths, ...player } = who(name)
-      const state = { burning: player.fireTicks > 0, sleeping: Boolean(player.bed), sneaking: player.sneaking, logged_in: player.loggedIn, game_mode: player.gameMode }
+      const state = { burning: player.fireTicks > 0, sleeping: Boolean(player.bed), sneaking: player.sneaking, logged_in: player.loggedIn, game_mode: player.gameMode, experience: player.experience ?? 0 }
       const client = { has_loaded: player.hasLoaded, has_chat_key: Boolean(player.chain) }
       return { id, uuid, position, yaw, pitch, health, food, air, deaths, dimension: player.level.name, held: player.inventory.held?.name, ...state, ...client }
     },
@@ -76,8 +89,8 @@ function readings (world) {
       who(player).longestStride = 0
       return longestStride
     },
-    entities: () => [...world.entities.values()].filter(entity => entity.health > 0).map(({ id, type, position, health, username, item }) =>
-      ({ id, name: type.name, position, health, username, item: item?.name, count: item?.count }))
+    entities: () => [...world.entities.values()].filter(entity => entity.health > 0).map(({ id, type, position, health, username, item, baby, shorn, owner, holder }) =>
+      ({ id, name: type.name, position, health, username, baby, shorn, owner: owner?.username, leashed: Boolean(holder), item: item?.name, count: item?.count }))
   }
 }
 
@@ -122,12 +135,11 @@ function changes (world) {
         slots[free] = stack(item, Math.min(left, stackSize(stack(item))))
       }
     },
-    give ({ player, item, count = 1, slot, damage, enchantments, name, components = [] }) {
+    give ({ player, slot, ...what }) {
       const { inventory } = who(player)
-      const extras = [enchantments && enchantmentsComponent(enchantments), name && { type: 'custom_name', data: textTag(name) }]
-      const given = sized(stack(item, count, damage, [...components, ...extras.filter(Boolean)]), count)
+      const given = described(what)
       if (slot != null) inventory.slots[slot] = given
-      else if (given && inventory.add(given)) throw new Error(`${player} has no room for ${count} ${item}`)
+      else if (given && inventory.add(given)) throw new Error(`${player} has no room for ${given.count} ${given.name}`)
     },
     clear ({ player }) {
       who(player).inventory.slots.fill(null)
@@ -150,7 +162,19 @@ function changes (world) {
     kill ({ player }) {
       entity(player).hurt(entity(player).health, 'generic_kill')
     },
-    summon: ({ kind, at, dimension, owner, ...options }) => world.summon(level(dimension), kind, at, { ...options, owner: owner && who(owner) }).id,
+    /** A merchant's `offers` are each `{price: [item, item?], goods: item, uses}`, with items as for `give`. */
+    summon ({ kind, at, dimension, owner, offers = [], ...options }) {
+      const trades = offers.map(({ price, goods, uses = 12 }) => ({ price: price.map(described), goods: described(goods), uses: 0, maxUses: uses }))
+      return world.summon(level(dimension), kind, at, { ...options, offers: trades, owner: owner && who(owner) }).id
+    },
+
+    set_level: ({ player, level }) => setLevel(who(player), level),
+
+    /** A plugin's menu. Each click in it is cancelled, and noted in `answers`. */
+    open_menu ({ player, title, items }) {
+      who(player).inventory.openWindow('menu', { title, own: Array.from({ length: 27 }, (_, slot) => items[slot] ? described(items[slot]) : null) })
+    },
+
     remove_entity: ({ id }) => entity(id).remove(),
     drop_item: ({ at, item, count, dimension }) => world.drop(level(dimension), at, stack(item, count)).id,
     /** One that is `verified` has the kind of UUID that an account has. */
@@ -181,10 +205,19 @@ function changes (world) {
   }
 }
 
+function staged (world, change) {
+  world.staging = true
+  try {
+    return change()
+  } finally {
+    world.staging = false
+  }
+}
+
 /** Every operation by name. A change returns once the clients have seen it. */
 function operations (world) {
   const settled = change => async args => {
-    const result = await change(args)
+    const result = await staged(world, () => change(args))
     world.flush()
     const patience = new AbortController()
     await Promise.race([Promise.all(world.players.map(player => player.caughtUp())), sleep(CATCH_UP_MS, null, { signal: patience.signal })])

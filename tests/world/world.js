@@ -11,9 +11,11 @@ const { tickFurnaces } = require('./rules/containers')
 const { sendWaypoints } = require('./rules/locator')
 const { GAME_MODES } = require('./rules/modes')
 const { COMMANDS } = require('./rules/signatures')
+const { tickSpawning } = require('./rules/spawning')
+const { tickBlocks } = require('./rules/updates')
 const { seeded } = require('./space')
 
-const RECORDS = ['chat_log', 'commands', 'refusals', 'kicks', 'violations', 'broken', 'placed', 'trampled', 'attacks', 'answers']
+const RECORDS = ['chat_log', 'commands', 'refusals', 'kicks', 'violations', 'broken', 'placed', 'trampled', 'attacks', 'blocked', 'answers']
 const LONGEST_RECORD = 20000
 /** How far away a client is told of anything but a player. */
 const TRACKING_RANGE = 64
@@ -45,6 +47,9 @@ const defaultSettings = lively => ({
   keep_inventory: false,
   locator_bar: true,
   furnace_speed: 1,
+  random_tick_speed: lively ? 3 : 0,
+  fluids_flow: true,
+  spawn_monsters: false,
   expect_violations: false
 })
 
@@ -70,7 +75,7 @@ class World {
     this.vouched = new Map()
     this.records = Object.fromEntries(RECORDS.map(name => [name, []]))
     this.connections = { total: 0, pings: 0, logins: 0 }
-    const lands = { overworld: terrains[terrain](seed), the_nether: terrains.nether(), the_end: terrains.end(), ...save?.lands }
+    const lands = { overworld: terrains[terrain](seed), the_nether: terrains.nether(terrain === 'natural'), the_end: terrains.end(), ...save?.lands }
     this.levels = Object.fromEntries(Object.entries(lands).map(([name, land]) => [name, new Level(this, name, land)]))
     /** The dimension in which players start. */
     this.home = this.levels[save?.dimension ?? 'overworld']
@@ -87,11 +92,11 @@ class World {
   }
 
   summon (level, kind, at, options) {
-    return this.#add(new Mob(level, kind, at, options))
+    return this.add(new Mob(level, kind, at, options))
   }
 
   drop (level, at, item, options) {
-    return item && this.#add(new Drop(level, at, item, options))
+    return item && this.add(new Drop(level, at, item, options))
   }
 
   /** With no client, the player is a puppet. */
@@ -107,7 +112,7 @@ class World {
       other.send('player_info', listing([player]))
       other.tell({ translate: 'multiplayer.player.joined', with: [username], color: 'yellow' })
     }
-    this.players = [...this.players, this.#add(player)]
+    this.players = [...this.players, this.add(player)]
     player.send('player_info', listing(this.players))
     player.sendSurroundings()
     if (!player.loggedIn) askToLogIn(player)
@@ -164,7 +169,11 @@ class World {
     this.age++
     if (this.settings.daylight_cycle) this.time++
     for (const entity of this.entities.values()) entity.tick()
-    for (const level of Object.values(this.levels)) tickFurnaces(level, this.settings.furnace_speed)
+    for (const level of Object.values(this.levels)) {
+      tickFurnaces(level, this.settings.furnace_speed)
+      tickBlocks(level)
+    }
+    tickSpawning(this)
     tickSleep(this)
     if (this.age % 20 === 0) for (const player of this.players) player.send('update_time', { age: BigInt(this.age), clockUpdates: [] })
     this.flush()
@@ -190,7 +199,7 @@ class World {
     }
   }
 
-  #add (entity) {
+  add (entity) {
     this.entities.set(entity.id, entity)
     return entity
   }

@@ -1,7 +1,7 @@
 // What every entity shares: a place, a body that falls, health, and the players who see it.
 const { randomUUID } = require('node:crypto')
 const { data, bare, isWet, registryId } = require('../data')
-const { boxAt, grown, shifted, toWire } = require('../space')
+const { plus, boxAt, grown, shifted, toWire } = require('../space')
 
 const INVULNERABLE_TICKS = 10
 /** Harm that is always dealt in full: a test's own, and a kill. */
@@ -33,6 +33,15 @@ class Entity {
     return this.type.name
   }
 
+  /** A player or a mob that has not died. */
+  get isAlive () {
+    return this.health > 0 && !this.item && !this.isProjectile
+  }
+
+  get eyes () {
+    return plus(this.position, [0, this.type.height * 0.85, 0])
+  }
+
   get box () {
     return boxAt(this.position, this.type.width, this.type.height)
   }
@@ -55,7 +64,7 @@ class Entity {
     this.viewers.add(viewer)
     viewer.send('bundle_delimiter', {})
     viewer.send('spawn_entity', {
-      entityId: this.id, objectUUID: this.uuid, type: this.type.id, ...toWire(this.position), velocity: toWire([0, 0, 0]), yaw, pitch, headPitch: yaw, objectData: 0
+      entityId: this.id, objectUUID: this.uuid, type: this.type.id, ...toWire(this.position), velocity: toWire([0, 0, 0]), yaw, pitch, headPitch: yaw, objectData: this.objectData ?? 0
     })
     viewer.send('entity_metadata', { entityId: this.id, metadata: [...this.metadata.values()] })
     viewer.send('bundle_delimiter', {})
@@ -86,7 +95,7 @@ class Entity {
     const { id: entityId, yaw, pitch, onGround } = this
     for (const viewer of this.viewers) {
       viewer.send('sync_entity_position', { entityId, ...toWire(this.position), dx: 0, dy: 0, dz: 0, yaw, pitch, onGround })
-      if (!this.item) viewer.send('entity_head_rotation', { entityId, headYaw: angleByte(yaw) })
+      if (this.isAlive) viewer.send('entity_head_rotation', { entityId, headYaw: angleByte(yaw) })
     }
   }
 

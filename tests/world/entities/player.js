@@ -8,7 +8,9 @@ const { askToLogIn } = require('../rules/chat')
 const { Inventory } = require('../rules/inventory')
 const { armourPoints, toSlot, worn } = require('../rules/items')
 const { isInvulnerable, sendAbilities } = require('../rules/modes')
+const { tickPortal } = require('../rules/portals')
 const { tickSurvival, FULL_AIR } = require('../rules/survival')
+const { blocks } = require('../rules/using')
 const { plus, boxAt, distance, toWire } = require('../space')
 const { Entity } = require('./entity')
 
@@ -184,9 +186,11 @@ class Player extends Entity {
     if (this.route) this.#stepAlongRoute()
     tickEffects(this)
     tickSurvival(this)
+    if (this.client && this.health > 0) tickPortal(this)
   }
 
   hurt (amount, cause, by) {
+    if (blocks(this, amount, cause, by?.position)) return 0
     return isInvulnerable(this) && !BYPASSES_INVULNERABILITY.test(cause) ? 0 : super.hurt(amount, cause, by)
   }
 
@@ -227,10 +231,10 @@ class Player extends Entity {
     this.#reappear(0, () => this.#revive())
   }
 
-  changeDimension (level) {
+  changeDimension (level, at = level.terrain.spawn) {
     this.inventory.close(true)
     this.level = level
-    this.position = level.terrain.spawn
+    this.position = at
     this.#reappear(3)
   }
 
@@ -249,7 +253,7 @@ class Player extends Entity {
 
   #revive () {
     Object.assign(this, { food: 20, saturation: 5, exhaustion: 0, hungerTicks: 0, air: FULL_AIR, fireTicks: 0, fallen: 0, hoverTicks: 0 })
-    Object.assign(this, { eating: null, digging: null, bed: null, sneaking: false, sprinting: false, onGround: true })
+    Object.assign(this, { eating: null, using: null, digging: null, bed: null, sneaking: false, sprinting: false, onGround: true })
     Object.assign(this, { effects: new Map(), shownAttributes: {}, stride: 0, lastStride: 0, longestStride: 0 })
     this.metadata.clear()
     this.setHealth(20)

@@ -2,6 +2,7 @@
 const { blockOf, registryId } = require('../data')
 const { containerAt } = require('../rules/containers')
 const { stack } = require('../rules/items')
+const { afterChange } = require('../rules/updates')
 const { overlaps, shifted, toWire } = require('../space')
 const { Column } = require('./column')
 
@@ -18,6 +19,8 @@ class Level {
     this.columns = new Map()
     /** The contents of chests, barrels and furnaces, by cell. */
     this.containers = new Map()
+    /** By cell: the fluids that are due to flow, the blocks that random ticks change, and the portals' blocks. */
+    Object.assign(this, { scheduled: new Map(), growing: new Map(), portals: new Map() })
   }
 
   column (chunkX, chunkZ) {
@@ -47,6 +50,7 @@ class Level {
     for (const player of this.world.players) {
       if (player.level === this && player.chunks.has(chunkKey(x >> 4, z >> 4))) this.show(player, cell)
     }
+    afterChange(this, cell)
   }
 
   show (player, cell) {

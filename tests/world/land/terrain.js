@@ -27,8 +27,21 @@ function layered (biome, layers) {
 }
 
 const flat = () => layered('plains', [[-64, -64, 'bedrock'], [-63, 59, 'stone'], [60, 62, 'dirt'], [63, 63, 'grass_block']])
-const nether = () => layered('nether_wastes', [[0, 0, 'bedrock'], [1, 63, 'netherrack']])
 const end = () => layered('the_end', [[0, 63, 'end_stone']])
+
+/** Flat, and `withOre` has a few blocks of quartz in each chunk's floor. */
+function nether (withOre) {
+  const land = layered('nether_wastes', [[0, 0, 'bedrock'], [1, 63, 'netherrack']])
+  return {
+    ...land,
+    fill (column, chunkX, chunkZ) {
+      land.fill(column)
+      const random = seeded(chunkX, chunkZ)
+      const [x, z] = [random(), random()].map(share => Math.floor(share * 14))
+      for (let i = 0; withOre && i < 6; i++) column.set(x + i % 2, 63 - (i >> 2), z + (i >> 1) % 2, stateOf('nether_quartz_ore'))
+    }
+  }
+}
 
 /** The `[cell, state]` of each leaf and log of a tree. */
 function treeBlocks ([x, y, z], wood, height) {

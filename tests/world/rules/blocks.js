@@ -41,6 +41,11 @@ function setWhole (level, cell, state) {
 function isSupported (level, cell, block) {
   const below = level.block(plus(cell, STEP.down))
   if (block.name in CROPS) return below.name === 'farmland'
+  if (block.name === 'cactus') return /^(cactus|(red_)?sand)$/.test(below.name)
+  if (block.name === 'sugar_cane') {
+    const isByWater = ['north', 'south', 'west', 'east'].some(side => isWet(level.block(plus(plus(cell, STEP.down), STEP[side]))))
+    return below.name === 'sugar_cane' || (isByWater && /^(dirt|grass_block|(red_)?sand|mud|podzol)$/.test(below.name))
+  }
   if (PLANT.test(block.name)) return tags.supports_vegetation.has(below.name)
   if (/^ladder$|wall_torch$/.test(block.name)) return isSturdy(level.block(plus(cell, STEP[OPPOSITE[block.properties.facing]])))
   return STANDING.test(block.name) || (block.name.endsWith('_door') && block.properties.half === 'lower') ? isSturdy(below) : true

@@ -6,12 +6,16 @@ const { smelted, burnTicks } = require('./recipes')
 
 const OUTSIDE = -999
 
-const isResult = (window, slot) => slot === 0 && window.grid.length > 0
-const isOutput = (window, slot) => isResult(window, slot) || (window.kind === 'furnace' && slot === 2)
+const isResult = (window, slot) => slot === window.bench?.output
+const isFurnace = window => /furnace$|^smoker$/.test(window.kind)
+const isLocked = (window, slot) => isResult(window, slot) && window.bench.mayTake?.(window) === false
+const isOutput = (window, slot) => isResult(window, slot) || (isFurnace(window) && slot === 2)
 
 function accepts (window, slot, item) {
   if (isOutput(window, slot)) return false
-  if (window.kind === 'furnace' && slot === 1) return burnTicks(item) > 0
+  if (isFurnace(window) && slot === 1) return burnTicks(item) > 0
+  if (window.kind === 'brewing_stand' && slot < 5) return slot === 3 || (slot === 4 ? item.name === 'blaze_powder' : /potion$|^glass_bottle$/.test(item.name))
+  if (window.bench?.accepts && slot < window.first) return window.bench.accepts(slot, item)
   return window.kind === 'inventory' && slot >= 5 && slot <= 8 ? armourSlot(item) === slot : true
 }
 
@@ -22,7 +26,7 @@ function take (window, slot, count) {
     window.set(slot, sized(item, item.count - count))
     return sized(item, count)
   }
-  for (const cell of window.grid) if (window.get(cell)) take(window, cell, 1)
+  window.bench.onTake(window)
   return item
 }
 
@@ -30,7 +34,7 @@ function putDown (inventory, slot, count) {
   const { window, cursor } = inventory
   const there = window.get(slot)
   if (!cursor || !accepts(window, slot, cursor) || (there && !alike(there, cursor))) return
-  const moved = Math.min(count, cursor.count, stackSize(cursor) - (there?.count ?? 0))
+  const moved = Math.min(count, cursor.count, Math.min(stackSize(cursor), window.bench?.limit?.(slot) ?? Infinity) - (there?.count ?? 0))
   window.set(slot, sized(cursor, (there?.count ?? 0) + moved))
   inventory.cursor = sized(cursor, cursor.count - moved)
 }
@@ -64,8 +68,8 @@ function destinations (window, slot, item) {
   if (!carried.includes(slot)) return isChest || isOutput(window, slot) ? carried.toReversed() : carried
   if (isChest) return range(0, 27)
   if (window.kind === 'crafting_table') return window.grid
-  if (window.kind === 'furnace' && smelted(item)) return [0]
-  if (window.kind === 'furnace' && burnTicks(item)) return [1]
+  if (isFurnace(window) && smelted(item, window.kind)) return [0]
+  if (isFurnace(window) && burnTicks(item)) return [1]
   if (window.kind === 'inventory' && armourSlot(item) && !window.get(armourSlot(item))) return [armourSlot(item)]
   if (window.kind === 'inventory' && item.name === 'shield' && !window.get(OFF_HAND)) return [OFF_HAND]
   return slot < window.first + 27 ? carried.slice(27) : carried.slice(0, 27)
@@ -75,7 +79,7 @@ function quickMove ({ window, player }, slot) {
   const item = slot >= 0 && window.get(slot)
   if (!item) return
   if (!isResult(window, slot)) return window.set(slot, window.merge(item, destinations(window, slot, item)))
-  while (window.get(0)?.name === item.name) {
+  while (window.get(slot)?.name === item.name && !isLocked(window, slot)) {
     const left = window.merge(item, destinations(window, slot, item))
     if (left?.count === item.count) return
     take(window, slot, item.count)
@@ -127,6 +131,8 @@ const packets = {
     if (windowId !== window.id) return player.refuse(`clicked in window ${windowId}, which is not open`)
     if (!MODES[mode] || slot >= window.size || (slot < -1 && slot !== OUTSIDE)) return player.violate(`clicked slot ${slot} in mode ${mode}`)
     if (player.gameMode === 'spectator') return inventory.sendAll()
+    if (window.kind === 'menu' && slot >= 0) player.world.record('answers', { player: player.username, text: `menu slot ${slot}` })
+    if (window.kind === 'menu' || isLocked(window, slot)) return inventory.sendAll()
     const behind = stateId !== window.stateId
     MODES[mode](inventory, slot, mouseButton)
     inventory.notePrediction(changedSlots, cursorItem)
@@ -138,7 +144,7 @@ const packets = {
 
   held_item_slot (player, { slotId }) {
     if (slotId < 0 || slotId > 8) return player.violate(`selected hotbar slot ${slotId}`)
-    if (slotId !== player.inventory.selected) player.eating = null
+    if (slotId !== player.inventory.selected) player.eating = player.using = null
     player.inventory.selected = slotId
   },
 

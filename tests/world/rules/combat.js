@@ -1,4 +1,5 @@
 // A player's attacks.
+const { isWet } = require('../data')
 const { distance, distanceToBox, grown, overlaps } = require('../space')
 const { attributeValue } = require('./attributes')
 const { enchantmentLevel } = require('./enchantments')
@@ -19,7 +20,7 @@ function sweep (player, target, damage, charge) {
   const level = enchantmentLevel(player.inventory.held, 'sweeping_edge')
   const arc = grown(target.box, 1, 0.25)
   for (const other of player.world.entities.values()) {
-    if (other === player || other === target || other.item || other.level !== player.level || other.health <= 0) continue
+    if (other === player || other === target || !other.isAlive || other.level !== player.level || other.health <= 0) continue
     if (!overlaps(arc, other.box) || distance(player.position, other.position) >= SWEEP_REACH) continue
     const harm = other.hurt((1 + damage * level / (level + 1)) * charge, 'player_attack', player)
     player.world.record('attacks', { player: player.username, target: other.label, damage: harm, sweep: true })
@@ -36,16 +37,19 @@ const packets = {
     const target = world.entities.get(entityId)
     const attack = { player: player.username, target: target?.label ?? 'nothing', damage: 0 }
     world.record('attacks', attack)
-    if (target === player || target?.item) {
+    if (target === player || target?.item || target?.isProjectile) {
       return player.violate(`attacked ${target.label}`, { translate: 'multiplayer.disconnect.invalid_entity_attacked' })
     }
     // The target may have died while the packet was on its way.
     if (target?.level !== player.level || target.health <= 0 || player.gameMode === 'spectator') return
     if (distanceToBox(player.eyes, target.box) > REACH) return player.refuse(`attacked ${target.label}, but it is out of reach`)
+    if (player.using) return player.refuse(`attacked ${target.label} while holding up a ${player.using.name}`)
     const { damage, cooldownTicks, wear } = weapon(inventory.held)
     const charge = player.lastSwing ? Math.min(1, (player.ticksSince(player.lastSwing) + 0.5) / cooldownTicks) : 1
     player.lastSwing = player.now()
-    attack.damage = target.hurt(damage * (0.2 + 0.8 * charge ** 2), 'player_attack', player)
+    const isCritical = charge > 0.9 && player.fallen > 0 && !player.onGround && !player.sprinting && !isWet(player.level.block(player.position))
+    if (isCritical) attack.critical = true
+    attack.damage = target.hurt(damage * (0.2 + 0.8 * charge ** 2) * (isCritical ? 1.5 : 1), 'player_attack', player)
     if (attack.damage > 0 && isSweep(player, charge)) sweep(player, target, damage, charge)
     if (attack.damage > 0) inventory.slots[inventory.handSlot()] = worn(inventory.held, wear, player)
     player.exhaustion += 0.1

@@ -1,9 +1,10 @@
 // What chests, barrels and furnaces hold, and how a furnace burns.
 const { changed } = require('../data')
 const { stack, sized } = require('./items')
+const { brewOneTick } = require('./potions')
 const { smelted, burnTicks } = require('./recipes')
 
-const SLOT_COUNTS = { chest: 27, trapped_chest: 27, barrel: 27, furnace: 3 }
+const SLOT_COUNTS = { chest: 27, trapped_chest: 27, barrel: 27, furnace: 3, blast_furnace: 3, smoker: 3, brewing_stand: 5 }
 const COOK_TICKS = 200
 
 /** Null if the block holds nothing. */
@@ -19,7 +20,7 @@ function containerAt (level, cell) {
 function burnOneTick (furnace) {
   const { slots } = furnace
   const [input, fuel, output] = slots
-  const product = smelted(input)
+  const product = smelted(input, furnace.kind)
   const canCook = product && (!output || (output.name === product && output.count < 64))
   if (furnace.burn > 0) furnace.burn--
   if (furnace.burn === 0 && canCook && burnTicks(fuel) > 0) {
@@ -35,13 +36,18 @@ function burnOneTick (furnace) {
 
 function tickFurnaces (level, speed) {
   for (const furnace of level.containers.values()) {
-    if (furnace.kind !== 'furnace') continue
-    for (let i = 0; i < speed; i++) burnOneTick(furnace)
+    if (furnace.kind === 'brewing_stand') for (let i = 0; i < speed; i++) brewOneTick(furnace)
+    if (furnace.slots.length !== 3) continue
+    // A blast furnace and a smoker cook, and burn their fuel, twice as fast.
+    for (let i = 0; i < speed * (furnace.kind === 'furnace' ? 1 : 2); i++) burnOneTick(furnace)
     level.set(furnace.cell, changed(level.block(furnace.cell), { lit: furnace.burn > 0 }))
   }
 }
 
-/** The four numbers that a furnace's window shows. */
-const gauges = furnace => [furnace.burn, furnace.burnTotal, furnace.cooked, COOK_TICKS]
+/** The numbers that a container's window shows. */
+function gauges (container) {
+  if (container?.kind === 'brewing_stand') return [container.cooked, container.burn]
+  return container?.slots.length === 3 ? [container.burn, container.burnTotal, container.cooked, COOK_TICKS] : []
+}
 
 module.exports = { containerAt, tickFurnaces, gauges }

@@ -7,6 +7,7 @@ const { OFF_HAND } = require('./inventory')
 const { sized, worn, canHarvest, digRate } = require('./items')
 const { mayBuild } = require('./modes')
 const { isUnderSpawnProtection, refuseAtSpawn, refuseInClaim } = require('./protection')
+const { release } = require('./using')
 
 /** The vanilla server accepts a dig that is this far along, to allow for lag. */
 const ENOUGH = 0.7
@@ -99,9 +100,9 @@ const ACTIONS = [
   finish,
   player => dropHeld(player, true),
   player => dropHeld(player, false),
-  player => { player.eating = null },
+  release,
   swapHands,
-  () => {}
+  player => player.refuse('stabbed, but this world has no rule for that')
 ]
 
 const packets = {

@@ -1,14 +1,18 @@
 // A player's items and open window, and keeping the client's copy of them in step.
 const { textTag } = require('../data')
 const { cubeAt, distanceToBox } = require('../space')
+const { BENCHES } = require('./benches')
 const { containerAt, gauges } = require('./containers')
 const { sized, stackSize, alike, toSlot } = require('./items')
-const { crafted } = require('./recipes')
 
 const HOTBAR = 36
 const OFF_HAND = 45
 /** Each window's number in the game's menu registry, and its title. */
-const MENUS = { chest: [2, 'chest'], trapped_chest: [2, 'chest'], barrel: [2, 'barrel'], crafting_table: [12, 'crafting'], furnace: [14, 'furnace'] }
+const MENUS = {
+  chest: [2, 'chest'], trapped_chest: [2, 'chest'], barrel: [2, 'barrel'], crafting_table: [12, 'crafting'], furnace: [14, 'furnace'],
+  blast_furnace: [10, 'blast_furnace'], smoker: [22, 'smoker'], brewing_stand: [11, 'brewing'], stonecutter: [24, 'stonecutter'], smithing_table: [21, 'upgrade'],
+  anvil: [8, 'repair'], enchanting_table: [13, 'enchant'], merchant: [19, 'merchant'], menu: [2, 'chest']
+}
 /** Stands for a slot that the client has wrong. */
 const STALE = Symbol('stale')
 
@@ -22,7 +26,9 @@ class Window {
     /** The first slot that shows the player's main inventory. */
     this.first = own === carried ? 9 : own.length
     this.size = own === carried ? 46 : own.length + 36
-    this.grid = range(1, { inventory: 5, crafting_table: 10 }[kind] ?? 1)
+    this.bench = BENCHES[kind]
+    /** The slots that a result is made from. */
+    this.grid = this.bench?.inputs ?? []
     this.stateId = 0
     /** What the client believes is in each slot. */
     this.shown = Array(this.size).fill(null)
@@ -36,10 +42,16 @@ class Window {
   set (slot, item) {
     if (slot < this.first) this.own[slot] = item
     else this.carried[slot - this.first + 9] = item
-    if (this.grid.includes(slot)) {
-      this.own[0] = crafted(this.grid.map(cell => this.own[cell]))
-      this.shown[0] = STALE
-    }
+    if (this.grid.includes(slot)) this.refresh()
+  }
+
+  /** Works out the result again. */
+  refresh () {
+    const { output, result } = this.bench
+    const item = result(this)
+    if (output < 0) return
+    this.own[output] = item
+    this.shown[output] = STALE
   }
 
   /** Tops up matching stacks, then takes empty slots. Returns what did not fit. */
@@ -81,6 +93,13 @@ class Inventory {
     if (this.player.gameMode !== 'creative') this.slots[slot] = sized(this.slots[slot], this.slots[slot].count - 1)
   }
 
+  /** One of the stack becomes `item`, as a bucket does when it is filled. */
+  exchange (slot, item) {
+    this.useUp(slot)
+    if (this.slots[slot]) this.addOrToss(item)
+    else this.slots[slot] = item
+  }
+
   /** Returns what did not fit. */
   add (item) {
     return this.home.merge(item, [...range(HOTBAR, OFF_HAND), ...range(9, HOTBAR)])
@@ -93,15 +112,21 @@ class Inventory {
   /** Returns false if the block has no window. */
   open (cell) {
     const kind = this.player.level.block(cell).name
-    if (!(kind in MENUS)) return false
+    if (kind in MENUS) this.openWindow(kind, { cell, own: containerAt(this.player.level, cell)?.slots })
+    return kind in MENUS
+  }
+
+  /** A `merchant` has offers. A plugin's `menu` has a `title`, and its `own` slots never change. */
+  openWindow (kind, { cell, own, merchant, title }) {
     if (this.window !== this.home) this.close(true)
     this.lastWindowId = this.lastWindowId % 100 + 1
-    const own = containerAt(this.player.level, cell)?.slots ?? Array(10).fill(null)
-    this.window = new Window(this.lastWindowId, kind, own, this.slots, cell)
-    const [inventoryType, title] = MENUS[kind]
-    this.player.send('open_window', { windowId: this.window.id, inventoryType, windowTitle: textTag({ translate: `container.${title}` }) })
+    const bench = BENCHES[kind]
+    own ??= Array(Math.max(bench.output, ...bench.inputs) + 1).fill(null)
+    this.window = Object.assign(new Window(this.lastWindowId, kind, own, this.slots, cell), { player: this.player, merchant })
+    const [inventoryType, key] = MENUS[kind]
+    this.player.send('open_window', { windowId: this.window.id, inventoryType, windowTitle: textTag(title ?? { translate: `container.${key}` }) })
     this.sendAll()
-    return true
+    bench?.onOpen?.(this.window)
   }
 
   close (tellClient) {
@@ -151,8 +176,8 @@ class Inventory {
     }
     if (!same(this.shownCursor, this.cursor)) player.send('set_cursor_item', { contents: toSlot(this.cursor) })
     this.shownCursor = this.cursor
-    if (window.kind !== 'furnace') return
-    gauges(containerAt(player.level, cell)).forEach((value, property) => {
+    const numbers = window.gauges ?? gauges(window.cell && containerAt(player.level, window.cell))
+    numbers.forEach((value, property) => {
       if (window.shownGauges[property] !== value) player.send('craft_progress_bar', { windowId: window.id, property, value })
       window.shownGauges[property] = value
     })

@@ -13,7 +13,7 @@ const ARMOUR_POINTS = {
   leather: [1, 3, 2, 1], copper: [2, 4, 3, 1], golden: [2, 5, 3, 1], chainmail: [2, 5, 4, 1], iron: [2, 6, 5, 2], diamond: [3, 8, 6, 3], netherite: [3, 8, 6, 3]
 }
 /** Each crop's seed, and its age when ripe. */
-const CROPS = { wheat: ['wheat_seeds', 7], carrots: ['carrot', 7], potatoes: ['potato', 7], beetroots: ['beetroot_seeds', 3] }
+const CROPS = { wheat: ['wheat_seeds', 7], carrots: ['carrot', 7], potatoes: ['potato', 7], beetroots: ['beetroot_seeds', 3], melon_stem: ['melon_seeds', 7], pumpkin_stem: ['pumpkin_seeds', 7] }
 const DROP_COUNTS = { copper_ore: 2, lapis_ore: 4, redstone_ore: 4, clay: 4, melon: 3, glowstone: 2, snow_block: 4, bookshelf: 3 }
 /** Blocks that Silk Touch takes whole, and that otherwise drop something else or nothing. */
 const SILK_TOUCH_KEEPS = /_(ore|leaves|nylium)$|glass(_pane)?$|ice$|^(stone|deepslate|grass_block|podzol|mycelium|gravel|clay|melon|glowstone|snow_block|bookshelf)$/
@@ -67,9 +67,11 @@ function digRate (block, item, efficiency = 0) {
 function dropsOf (block, random, tool) {
   const { name, properties } = block
   if (enchantmentLevel(tool, 'silk_touch') > 0 && SILK_TOUCH_KEEPS.test(name)) return [stack(name)]
+  if (tool?.name === 'shears' && /_leaves$|^(short_grass|fern|dead_bush|bush|vine|seagrass|cobweb|glow_lichen)$/.test(name)) return [stack(name)]
+  if (name === 'campfire') return [stack('charcoal', 2)]
   if (name in CROPS) {
     const [seed, ripe] = CROPS[name]
-    if (Number(properties.age) < ripe) return [stack(seed)]
+    if (Number(properties.age) < ripe || name.endsWith('_stem')) return [stack(seed)]
     const produce = { wheat: 'wheat', beetroots: 'beetroot' }[name] ?? seed
     return [stack(produce), stack(seed, 1 + Math.floor(random() * 3))]
   }

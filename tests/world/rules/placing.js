@@ -4,9 +4,10 @@ const { plus, fromWire, shifted, overlaps, grown } = require('../space')
 const { lieDown } = require('./beds')
 const { whyForbidden, isProtected, isReplaceable, isSupported, otherHalf, setWhole, fall } = require('./blocks')
 const { containerAt } = require('./containers')
-const { CROPS, worn } = require('./items')
+const { CROPS } = require('./items')
 const { mayBuild } = require('./modes')
 const { refuseAtSpawn, refuseInClaim } = require('./protection')
+const { tend, pickBerries } = require('./tending')
 
 /** Blocks that face the way the player looks. Other blocks face the player. */
 const FACES_AWAY = /_(stairs|door|bed|fence_gate)$|^(observer|campfire)$/
@@ -22,24 +23,8 @@ function use (player, cell, block) {
   } else if (block.name === 'lever') {
     player.level.set(cell, changed(block, { powered: block.properties.powered === 'false' }))
   } else {
-    return player.inventory.open(cell)
+    return pickBerries(player, cell, block) || player.inventory.open(cell)
   }
-  return true
-}
-
-/** Returns whether the item was a hoe or bone meal that worked on the block. */
-function tend (player, slot, cell, block) {
-  const { level, inventory } = player
-  const item = inventory.slots[slot]
-  if (item.name.endsWith('_hoe') && /^(dirt|grass_block)$/.test(block.name) && isAir(level.block(plus(cell, STEP.up)))) {
-    level.set(cell, stateOf('farmland'))
-    inventory.slots[slot] = worn(item, 1, player)
-    return true
-  }
-  const ripe = CROPS[block.name]?.[1]
-  if (item.name !== 'bone_meal' || !(Number(block.properties.age) < ripe)) return false
-  level.set(cell, changed(block, { age: Math.min(ripe, Number(block.properties.age) + 3) }))
-  inventory.useUp(slot)
   return true
 }
 
@@ -65,15 +50,15 @@ function whyBlocked (player, cell, state, merging) {
   if (!merging && !isReplaceable(level.block(cell))) return `${level.block(cell).name} is in the way`
   const boxes = block.shapes.map(shape => grown(shifted(shape, cell), -1e-6))
   const inTheWay = [...world.entities.values()].find(entity =>
-    entity.level === level && entity.health > 0 && !entity.item && entity.gameMode !== 'spectator' && boxes.some(box => overlaps(box, entity.box)))
+    entity.level === level && entity.isAlive && entity.gameMode !== 'spectator' && boxes.some(box => overlaps(box, entity.box)))
   return inTheWay ? `${inTheWay.label} is in the way` : null
 }
 
 function place (player, slot, clicked, face, cursorY) {
   const { level, inventory, world } = player
   const item = inventory.slots[slot]
-  const name = Object.keys(CROPS).find(crop => CROPS[crop][0] === item.name) ?? item.name
-  if (!data.blocksByName[name] || item.name === 'wheat') return
+  const name = Object.keys(CROPS).find(crop => CROPS[crop][0] === item.name) ?? { sweet_berries: 'sweet_berry_bush' }[item.name] ?? item.name
+  if (!data.blocksByName[name] || item.name === 'wheat') return player.refuse(`used ${item.name} on ${level.block(clicked).name}, but this world has no rule for that`)
   const against = level.block(clicked)
   const merging = against.name === name && against.properties.type === { up: 'bottom', down: 'top' }[face] && name.endsWith('_slab') && 'type' in against.properties
   const cell = merging || isReplaceable(against) ? clicked : plus(clicked, STEP[face])
@@ -109,7 +94,7 @@ function click (player, { hand, cursorX, cursorY, cursorZ }, cell, face) {
   if (!bypass && hand === 'main_hand' && use(player, cell, block)) return
   if (!inventory.slots[slot]) return
   if (!mayBuild(player)) return player.refuse(`used ${inventory.slots[slot].name} on ${cell}, but it is in ${player.gameMode} mode`)
-  if (!tend(player, slot, cell, block)) place(player, slot, cell, face, cursorY)
+  if (!tend(player, slot, cell, face)) place(player, slot, cell, face, cursorY)
 }
 
 const packets = {

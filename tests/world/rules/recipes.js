@@ -3,16 +3,18 @@ const { data } = require('../data')
 const { stack } = require('./items')
 
 const WOODEN = /^(stripped_)?(oak|spruce|birch|jungle|acacia|dark_oak|mangrove|cherry|pale_oak|bamboo|crimson|warped)_/
-const LOG = /^(?:stripped_)?(\w+)_(?:log|wood|stem|hyphae)$/
+const LOG = /^(?:stripped_)?(\w+)_(?:log|wood|stem|hyphae|(?<=bamboo_)block)$/
 /** minecraft-data flattens ingredient tags. Each row is a tag's members, one of them, and the results that take any mix. */
 const TAGS = [
   [/_planks$/, 'oak_planks', result => !WOODEN.test(result)],
   [LOG, 'oak_log', result => !WOODEN.test(result)],
   [/^(cobblestone|cobbled_deepslate|blackstone)$/, 'cobblestone', result => /^(stone_(sword|pickaxe|axe|shovel|hoe|spear)|furnace|brewing_stand)$/.test(result)],
+  [/^soul_(sand|soil)$/, 'soul_sand', result => result.startsWith('soul_')],
   [/^(char)?coal$/, 'coal', result => result !== 'coal_block']
 ]
 const SMELTED = {
-  cobblestone: 'stone', stone: 'smooth_stone', cobbled_deepslate: 'deepslate', sand: 'glass', red_sand: 'glass', clay_ball: 'brick', clay: 'terracotta', netherrack: 'nether_brick', potato: 'baked_potato', kelp: 'dried_kelp', cactus: 'green_dye', sandstone: 'smooth_sandstone', ancient_debris: 'netherite_scrap'
+  cobblestone: 'stone', stone: 'smooth_stone', cobbled_deepslate: 'deepslate', sand: 'glass', red_sand: 'glass', clay_ball: 'brick', clay: 'terracotta', netherrack: 'nether_brick', potato: 'baked_potato', kelp: 'dried_kelp', cactus: 'green_dye', sandstone: 'smooth_sandstone', ancient_debris: 'netherite_scrap', quartz_block: 'smooth_quartz', sea_pickle: 'lime_dye',
+  wet_sponge: 'sponge', resin_clump: 'resin_brick', chorus_fruit: 'popped_chorus_fruit', nether_quartz_ore: 'quartz'
 }
 
 /** Drops the empty rows and columns around a pattern. */
@@ -36,6 +38,13 @@ function readBook () {
   return results
 }
 
+/** A dye turns any other colour of these to its own. minecraft-data lists one colour for each. */
+function dyed (names) {
+  const colour = names.find(name => name.endsWith('_dye'))?.slice(0, -4)
+  const [, before, kind] = names.map(name => name.match(/^(?:(?!moss|pale)(\w+?)_)?(wool|bed|carpet|harness|bundle|shulker_box)$/)).find(Boolean) ?? []
+  return names.length === 2 && colour && kind && before !== colour ? stack(`${colour}_${kind}`) : null
+}
+
 /** What a square grid of stacks makes, or null. */
 function crafted (grid) {
   const names = grid.map(item => item?.name)
@@ -43,22 +52,31 @@ function crafted (grid) {
   book ??= readBook()
   const width = Math.sqrt(grid.length)
   const find = cells => book.get(shapeKey(Array.from({ length: width }, (_, y) => cells.slice(y * width, (y + 1) * width)))) ?? book.get(looseKey(cells))
-  const exact = find(names)
+  const exact = find(names) ?? dyed(names.filter(Boolean))
   if (exact) return exact
   const planks = `${looseKey(names).match(LOG)?.[1]}_planks`
-  if (data.itemsByName[planks]) return stack(planks, 4)
+  if (data.itemsByName[planks]) return stack(planks, planks === 'bamboo_planks' ? 2 : 4)
   const tags = TAGS.filter(([members]) => names.some(name => name && members.test(name)))
   const mixed = find(names.map(name => name && (tags.find(([members]) => members.test(name))?.[1] ?? name)))
   return mixed && tags.every(([, , accepts]) => accepts(mixed.name)) ? mixed : null
 }
 
-/** The name of what a furnace makes of an item, if anything. */
-function smelted (item) {
-  const name = item?.name ?? ''
-  const metal = name.match(/^(?:raw_|deepslate_)?(iron|gold|copper)(?:_ore)?$/)?.[1]
+function product (name) {
+  const metal = name.match(/^(?:raw_|deepslate_|nether_)?(iron|gold|copper)(?:_ore)?$/)?.[1]
   if (metal) return `${metal}_ingot`
+  const gem = name.match(/^(?:deepslate_)?(coal|redstone|emerald|lapis|diamond)_ore$/)?.[1]
+  if (gem) return gem.replace('lapis', 'lapis_lazuli')
   if (/_(log|wood)$/.test(name)) return 'charcoal'
-  return data.itemsByName[`cooked_${name}`] ? `cooked_${name}` : SMELTED[name]
+  if (name.endsWith('_leaves')) return 'leaf_litter'
+  const forms = [`cooked_${name}`, `cracked_${name}`, `smooth_${name}`, name.replace(/_terracotta$/, '_glazed_terracotta')]
+  return SMELTED[name] ?? forms.find(form => form !== name && data.itemsByName[form])
+}
+
+/** The name of what a kind of furnace makes of an item, if anything. */
+function smelted (item, kind = 'furnace') {
+  const made = product(item?.name ?? '')
+  const isTaken = { furnace: true, blast_furnace: /^raw_|_(ore|debris)$/.test(item?.name), smoker: made in data.foodsByName }[kind]
+  return isTaken ? made : undefined
 }
 
 function burnTicks (item) {

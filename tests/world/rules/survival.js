@@ -1,14 +1,13 @@
 // Hunger, eating, breath and fire.
-const { data, isWet } = require('../data')
+const { isWet } = require('../data')
 const { grown } = require('../space')
-const { armourSlot } = require('./items')
+const { stack } = require('./items')
 const { isInvulnerable } = require('./modes')
-const { look, touched } = require('./movement')
+const { touched } = require('./movement')
 
 const FULL_AIR = 300
 const EATING_TICKS = 32
 const FINISHED_EATING = 9
-const ALWAYS_EDIBLE = /golden_apple$|^(chorus_fruit|honey_bottle)$/
 
 /** A bubble column holds water, and yet gives air. */
 function isSubmerged (player) {
@@ -62,11 +61,12 @@ function tickHunger (player) {
 function tickEating (player) {
   const { eating, inventory } = player
   if (eating && inventory.slots[eating.slot]?.name !== eating.food.name) player.eating = null
-  player.setMetadata('living_entity_flags', 'byte', Number(Boolean(player.eating)))
+  player.setMetadata('living_entity_flags', 'byte', Number(Boolean(player.eating ?? player.using)))
   if (!player.eating || ++eating.ticks < EATING_TICKS) return
   player.eating = null
   player.send('entity_status', { entityId: player.id, entityStatus: FINISHED_EATING })
-  inventory.useUp(eating.slot)
+  if (eating.food.leaves) inventory.exchange(eating.slot, stack(eating.food.leaves))
+  else inventory.useUp(eating.slot)
   player.food = Math.min(20, player.food + eating.food.foodPoints)
   player.saturation = Math.min(player.food, player.saturation + eating.food.saturation)
 }
@@ -75,16 +75,4 @@ function tickSurvival (player) {
   for (const tick of [tickSurroundings, tickHunger, tickEating]) if (player.health > 0) tick(player)
 }
 
-const packets = {
-  use_item (player, { hand, sequence, rotation }) {
-    look(player, rotation.x, rotation.y)
-    const { slots } = player.inventory
-    const slot = player.inventory.handSlot(hand)
-    const [food, wornIn] = [data.foodsByName[slots[slot]?.name], armourSlot(slots[slot])]
-    if (wornIn) [slots[slot], slots[wornIn]] = [slots[wornIn], slots[slot]]
-    else if (food && (player.food < 20 || ALWAYS_EDIBLE.test(food.name))) player.eating ??= { slot, food, ticks: 0 }
-    player.acknowledge(sequence)
-  }
-}
-
-module.exports = { packets, tickSurvival, FULL_AIR }
+module.exports = { tickSurvival, FULL_AIR }

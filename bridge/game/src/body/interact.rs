@@ -6,7 +6,7 @@ use azalea::{
     protocol::packets::game::{ServerboundInteract, s_interact::InteractionHand},
     registry::builtin::ItemKind,
 };
-use echo_tools::ToolError;
+use echo_tools::{ToolError, words};
 
 use super::{Body, Outcome, SERVER_ANSWER_TICKS, packets};
 use crate::{
@@ -22,12 +22,16 @@ impl Body {
     pub(crate) async fn interact(&self, id: i32, reason: Reason) -> Outcome<bool> {
         self.require_hands("touch anything")?;
         self.close_window().await?;
-        let out_of_reach = || FAIL«creature-moved: It moved out of my reach. ||| 它走到我够不着的地方了。»;
+        let out_of_reach = || ToolError::failed(words!("creature-moved"));
         let target = self.world().entities.living(id).cloned().ok_or_else(out_of_reach)?;
         let held = self.world().inventory.held();
         let verdict = self.policy().await?.handle(&target, held.map(|held| held.kind), reason);
         let what = held.map_or("hand", |held| held.name);
-        self.obey(verdict, &«act-use-on-creature: use {@what} on the {@kind} at {at} ||| 对 {at} 的{@kind}使用{@what} ;; kind = target.label(), at = shown(target.position)».to_string()).await?;
+        self.obey(
+            verdict,
+            &words!("act-use-on-creature", what = what, kind = target.label(), at = shown(target.position)).to_string(),
+        )
+        .await?;
 
         let _mid_click = self.uninterrupted();
         self.release();
@@ -51,7 +55,7 @@ impl Body {
     /// Asks an owner before an animal that is someone's is taken from where it is.
     pub(crate) async fn ask_to_lead_away(&self, animal: &Entity) -> Outcome {
         let verdict = self.policy().await?.handle(animal, Some(ItemKind::Lead), Reason::Order);
-        self.obey(verdict, &«act-lead-away: lead away the {@kind} at {at} ||| 带走 {at} 的{@kind} ;; kind = animal.name, at = shown(animal.position)».to_string()).await
+        self.obey(verdict, &words!("act-lead-away", kind = animal.name, at = shown(animal.position)).to_string()).await
     }
 
     /// Lights a portal's frame from within reach. No fire results, so it needs nobody's leave.
@@ -60,9 +64,10 @@ impl Body {
         self.hold(&["flint_and_steel"]).await?;
         let _mid_click = self.uninterrupted();
         self.settle().await?;
-        let unlit = || FAIL«portal-unlit: The portal at {at} did not light. ||| {at} 的传送门没有点燃。 ;; at = shown(frame.inside)»;
+        let unlit = || ToolError::failed(words!("portal-unlit", at = shown(frame.inside)));
         let sill = frame.inside.down(1);
-        let hit = self.terrain().aim_at_face(self.me().eye(), sill, Direction::Up, REACH, |_| true).ok_or_else(unlit)?;
+        let hit =
+            self.terrain().aim_at_face(self.me().eye(), sill, Direction::Up, REACH, |_| true).ok_or_else(unlit)?;
         self.look_at(hit.point);
         self.tick().await?;
         if !frame.is_closed(&self.terrain()) {
@@ -79,23 +84,23 @@ impl Body {
     /// Returns once the server has dealt with it.
     pub(crate) async fn use_towards(&self, point: Vec3) -> Outcome {
         self.require_hands("use items")?;
-        let held = self.world().inventory.held().ok_or_else(|| FAIL«hand-is-empty: My hand is empty. ||| 我手里什么都没有。»)?;
+        let held = self.world().inventory.held().ok_or_else(|| ToolError::failed(words!("hand-is-empty")))?;
         let verdict = self.policy().await?.use_item(held.kind, point.into());
-        self.obey(verdict, &«act-use-at: use {@item} at {at} ||| 在 {at} 使用{@item} ;; item = held.name, at = shown(point)».to_string()).await?;
+        self.obey(verdict, &words!("act-use-at", item = held.name, at = shown(point)).to_string()).await?;
         let _mid_click = self.uninterrupted();
         self.close_window().await?;
         self.release();
         self.look_at(point);
         self.tick().await?;
         if self.world().inventory.held().is_none_or(|now| now.kind != held.kind) {
-            return Err(FAIL«left-hand-unused: The {@item} left my hand before I used it. ||| 我还没用，{@item}就不在手里了。 ;; item = held.name»);
+            return Err(ToolError::failed(words!("left-hand-unused", item = held.name)));
         }
         let sequence = self.send_use(false);
         if held.kind == ItemKind::FishingRod {
             self.swing();
         }
         if !self.wait_for(SERVER_ANSWER_TICKS, |world| world.acknowledged >= sequence).await? {
-            return Err(FAIL«use-unanswered: The server did not answer when I used the {@item}. ||| 我使用{@item}时，服务器没有回应。 ;; item = held.name»);
+            return Err(ToolError::failed(words!("use-unanswered", item = held.name)));
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! What windows have besides slots to fill: buttons, a text box, a merchant's list, and a result to take.
 
 use azalea::protocol::packets::game::{ServerboundContainerButtonClick, ServerboundRenameItem, ServerboundSelectTrade};
-use echo_tools::{Role, ToolError};
+use echo_tools::{Role, ToolError, words};
 
 use super::{
     Body, Outcome,
@@ -37,7 +37,7 @@ impl Body {
         if self.call().is_some_and(|call| call.caller().role == Role::Owner) {
             return Ok(());
         }
-        let act = «act-click-menu: click in the window "{title}" ||| 点击窗口“{title}” ;; title = self.window()?.title»;
+        let act = words!("act-click-menu", title = self.window()?.title);
         self.ask(&act.to_string(), &act.to_string()).await
     }
 
@@ -47,7 +47,7 @@ impl Body {
         let window = self.window()?;
         let last = window.slots.len() as u16 + 35;
         if slot > last {
-            return Err(BAD«no-such-slot: This window's slots run from 0 to {last}, so there is no {slot}. ||| 这个窗口的格子是 0 到 {last}，没有 {slot}。»);
+            return Err(ToolError::invalid(words!("no-such-slot", last = last, slot = slot)));
         }
         let click = match press {
             Press::Left => Click::left(slot),
@@ -69,7 +69,7 @@ impl Body {
     pub(crate) async fn type_name(&self, name: &str) -> Outcome {
         let is_illegal = |letter: char| letter.is_control() || letter == '§';
         if name.encode_utf16().count() > LONGEST_NAME || name.chars().any(is_illegal) {
-            return Err(BAD«bad-item-name: A name has at most {most} letters, on one line, and no §. ||| 名字最多 {most} 个字，只能一行，不能有 §。 ;; most = LONGEST_NAME»);
+            return Err(ToolError::invalid(words!("bad-item-name", most = LONGEST_NAME)));
         }
         self.send(ServerboundRenameItem { name: name.into() });
         self.read_window_again().await
@@ -92,13 +92,13 @@ impl Body {
     pub(crate) async fn take_once(&self, slot: u16) -> Outcome {
         let target = {
             let inventory = &self.world().inventory;
-            let result = inventory.window_slot(slot).ok_or_else(|| FAIL«no-result: The window offers nothing. ||| 窗口里没有产物。»)?;
+            let result = inventory.window_slot(slot).ok_or_else(|| ToolError::failed(words!("no-result")))?;
             let mut pockets = inventory.pockets();
             let heap = pockets.find(|(_, there)| {
                 (there.kind, there.variant) == (result.kind, result.variant) && there.room() >= result.count
             });
             let free = heap.map(|(pocket, _)| pocket).or_else(|| inventory.empty_slots().next());
-            inventory.in_window(free.ok_or_else(|| FAIL«pockets-full: My inventory is full. Drop or store something. ||| 我的背包满了。请让我扔掉或存放一些东西。»)?)
+            inventory.in_window(free.ok_or_else(|| ToolError::failed(words!("pockets-full")))?)
         };
         self.click(&[Click::left(slot), Click::left(target)]).await
     }

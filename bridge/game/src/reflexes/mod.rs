@@ -16,6 +16,7 @@ mod flee;
 mod look;
 mod pick_up;
 mod rescue;
+mod shelter;
 mod shut_door;
 mod steady;
 
@@ -29,7 +30,7 @@ use crate::{
 };
 
 /// The most pressing first. Each pre-empts those after it.
-pub(crate) static REFLEXES: [&Reflex; 15] = [
+pub(crate) static REFLEXES: [&Reflex; 17] = [
     &buried::BURIED,
     &burning::BURNING,
     &breathe::BREATHE,
@@ -38,10 +39,12 @@ pub(crate) static REFLEXES: [&Reflex; 15] = [
     &cover::COVER,
     &rescue::RESCUE,
     &defend::DEFEND,
+    &shelter::COME_OUT,
     &eat::EAT,
     &armour::ARMOUR,
     &ashore::ASHORE,
     &shut_door::SHUT_DOOR,
+    &shelter::DIG_IN,
     &pick_up::PICK_UP,
     &steady::STEADY,
     &look::LOOK,

@@ -7,6 +7,8 @@ use crate::world::{Side, Terrain, Traits};
 pub(crate) const OBSIDIAN: u32 = 10;
 /// Any block will do for a corner.
 pub(crate) const CORNERS: u32 = 4;
+/// Blocks to stand on while building it.
+pub(crate) const SCAFFOLD: u32 = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Frame {
@@ -50,7 +52,8 @@ impl Frame {
                 let is_clear = terrain.is(cell, if edges == 0 { Traits::AIR } else { Traits::REPLACEABLE });
                 is_clear
                     && !terrain.is(cell, Traits::WATER | Traits::HAZARD)
-                    && (!is_lowest || terrain.is(cell.down(1), Traits::EARTH) && !terrain.is(cell.down(1), Traits::FOLIAGE))
+                    && (!is_lowest
+                        || terrain.is(cell.down(1), Traits::EARTH) && !terrain.is(cell.down(1), Traits::FOLIAGE))
             };
             [cell, cell + across, cell - across].into_iter().all(is_free)
         })

@@ -81,7 +81,8 @@ pub(crate) fn surplus(carried: &[Stack]) -> Stock {
 pub(crate) fn junk(carried: &[Stack], had: &Stock, reserved: &Stock) -> Option<(&'static str, u32)> {
     let stock = Stack::total(carried.iter().copied());
     let count = |stock: &Stock, name: &str| stock.get(name).copied().unwrap_or(0);
-    let rubble = ["tuff", "diorite", "granite", "andesite", "gravel", "netherrack", "dirt", "cobbled_deepslate", "cobblestone"];
+    let rubble =
+        ["tuff", "diorite", "granite", "andesite", "gravel", "netherrack", "dirt", "cobbled_deepslate", "cobblestone"];
     rubble.into_iter().find_map(|name| {
         // A stack of the commonest stays, to climb out on.
         let footholds = if matches!(name, "cobblestone" | "cobbled_deepslate" | "netherrack") { 64 } else { 0 };

@@ -2,6 +2,8 @@
 
 use azalea::registry::builtin::EntityKind;
 
+use echo_tools::{ToolError, words};
+
 use super::{
     drops::pick_up_near,
     explore::{SURFACE_LEGS, explore},
@@ -45,18 +47,27 @@ pub(crate) async fn use_on(body: &Body, id: i32, items: &[Name], reason: Reason)
         }
         approaches += 1;
         match body.interact(id, reason).await {
-            Err(error) if error.kind == echo_tools::ErrorKind::Failed && approaches < MOST_APPROACHES => body.pause(2).await?,
+            Err(error) if error.kind == echo_tools::ErrorKind::Failed && approaches < MOST_APPROACHES => {
+                body.pause(2).await?
+            }
             outcome => return outcome,
         }
     }
 }
 
 pub(super) fn none_found(kinds: &[Name]) -> ToolError {
-    FAIL«no-such-animal: I see no {@kind} that I can do that with. ||| 我没有看到可以这样做的{@kind}。 ;; kind = data::label(kinds)»
+    ToolError::failed(words!("no-such-animal", kind = data::label(kinds)))
 }
 
 /// Uses `held` on one animal after another, until the bot has `count` more of `yields`.
-pub(crate) async fn collect_from(body: &Body, kinds: &[Name], held: Name, yields: &[Name], count: u32, reason: Reason) -> Outcome {
+pub(crate) async fn collect_from(
+    body: &Body,
+    kinds: &[Name],
+    held: Name,
+    yields: &[Name],
+    count: u32,
+    reason: Reason,
+) -> Outcome {
     let wanted = body.count(yields) + count;
     let mut spent = Vec::new();
     let mut legs = 0;
@@ -67,7 +78,8 @@ pub(crate) async fn collect_from(body: &Body, kinds: &[Name], held: Name, yields
             !animal.baby && !spent.contains(&animal.id) && (animal.kind != EntityKind::Sheep || has_fleece)
         };
         let mut herd = in_sight(&body.world(), kinds).into_iter().filter(is_ready);
-        let Some(animal) = herd.find(|animal| policy.handle(animal, held.parse().ok(), reason) != Verdict::Refused) else {
+        let Some(animal) = herd.find(|animal| policy.handle(animal, held.parse().ok(), reason) != Verdict::Refused)
+        else {
             if reason == Reason::Order || legs == SURFACE_LEGS {
                 return Err(none_found(kinds));
             }
@@ -111,21 +123,25 @@ pub(crate) async fn shear(body: &Body, count: u32) -> Outcome<u32> {
 pub(super) fn feed_for(body: &Body, animal: &Entity, count: u32) -> Outcome<Vec<Name>> {
     let feed = livestock::feed(animal.kind);
     if feed.is_empty() {
-        return Err(FAIL«unknown-feed: I do not know how to keep a {@kind}. ||| 我不会养{@kind}。 ;; kind = animal.name»);
+        return Err(ToolError::failed(words!("unknown-feed", kind = animal.name)));
     }
     if body.count(&feed) < count { Err(body.lacking(&feed, count)) } else { Ok(feed) }
 }
 
 /// Feeds pairs until `count` young are born or no pair is left. Returns how many were seen to be born.
 pub(crate) async fn breed(body: &Body, kinds: &[Name], count: u32) -> Outcome<u32> {
-    let young = |world: &Session| in_sight(world, kinds).into_iter().filter(|animal| animal.baby).map(|animal| animal.id).collect::<Vec<_>>();
+    let young = |world: &Session| {
+        in_sight(world, kinds).into_iter().filter(|animal| animal.baby).map(|animal| animal.id).collect::<Vec<_>>()
+    };
     let before = young(&body.world());
     let born = |world: &Session| young(world).iter().filter(|id| !before.contains(id)).count() as u32;
     let mut tried = Vec::new();
     while born(&body.world()) < count {
         let mut adults = in_sight(&body.world(), kinds);
         adults.retain(|animal| !animal.baby && !tried.contains(&animal.id));
-        let is_mate = |a: &Entity, b: &Entity| a.id != b.id && a.kind == b.kind && a.position.distance_to(b.position) <= 2.0 * COURTING_RANGE;
+        let is_mate = |a: &Entity, b: &Entity| {
+            a.id != b.id && a.kind == b.kind && a.position.distance_to(b.position) <= 2.0 * COURTING_RANGE
+        };
         let pair = adults.iter().find_map(|first| Some([first, adults.iter().find(|second| is_mate(first, second))?]));
         let Some(pair) = pair else { break };
         let is_in_love = |id: i32| {
@@ -159,7 +175,7 @@ pub(crate) async fn breed(body: &Body, kinds: &[Name], count: u32) -> Outcome<u3
         }
     }
     match born(&body.world()) {
-        0 => Err(FAIL«no-pair: No young were born. It takes two grown {@kind} near each other that have not bred in the last five minutes. ||| 没有生下幼崽。需要两只相邻、五分钟内没有繁殖过的成年{@kind}。 ;; kind = data::label(kinds)»),
+        0 => Err(ToolError::failed(words!("no-pair", kind = data::label(kinds)))),
         born => Ok(born),
     }
 }
@@ -170,11 +186,11 @@ pub(crate) async fn tame(body: &Body, kinds: &[Name]) -> Outcome<Entity> {
     let animal = wild.ok_or_else(|| none_found(kinds))?;
     let treats = livestock::treats(animal.kind);
     if treats.is_empty() {
-        return Err(FAIL«cannot-tame: I can tame wolves, cats and parrots, but no {@kind}. ||| 我能驯服狼、猫和鹦鹉，但不能驯服{@kind}。 ;; kind = animal.name»);
+        return Err(ToolError::failed(words!("cannot-tame", kind = animal.name)));
     }
     while !body.world().entities.get(animal.id).is_some_and(|now| now.tamed) {
         if !use_on(body, animal.id, &treats, Reason::Order).await? {
-            return Err(FAIL«will-not-eat: The {@kind} would not eat. It may be angry. ||| 这只{@kind}不肯吃。它可能在生气。 ;; kind = animal.name»);
+            return Err(ToolError::failed(words!("will-not-eat", kind = animal.name)));
         }
     }
     Ok(animal)

@@ -1,5 +1,7 @@
 //! The workstations that answer at once: the stonecutter, the smithing table, the anvil and the enchanting table.
 
+use echo_tools::{ToolError, words};
+
 use super::{
     Job,
     stations::{self, Station},
@@ -30,7 +32,7 @@ fn offers(body: &Body, slot: u16, item: Name) -> bool {
 }
 
 fn not_offered(item: Name) -> ToolError {
-    FAIL«not-offered: The server offered no {@item} for that. Its recipes may differ. ||| 服务器没有给出{@item}。它的配方可能不一样。»
+    ToolError::failed(words!("not-offered", item = item))
 }
 
 /// Turns `count` of a stone into one of its shapes.
@@ -53,7 +55,7 @@ pub(super) async fn cut(body: &Body, job: &mut Job, (stone, count): (Name, u32),
         let before = body.count(&[stone]);
         at(body, job, Station::Stonecutter, &cut_a_stack).await?;
         if body.count(&[stone]) >= before {
-            return Err(FAIL«pockets-full»);
+            return Err(ToolError::failed(words!("pockets-full")));
         }
     }
     Ok(())
@@ -92,7 +94,7 @@ impl Choice {
                 && self.with.as_ref().is_none_or(|words| mentions(inventory.describe(stack), words))
         };
         let best = inventory.pockets().filter(fits).max_by_key(|(_, stack)| rank(stack));
-        best.ok_or_else(|| FAIL«none-that-fits: I carry no {@item} that fits. ||| 我身上没有合适的{@item}。 ||| inventory lists each item's enchantments. ;; item = data::label(&self.items)»)
+        best.ok_or_else(|| ToolError::failed(words!("none-that-fits", item = data::label(&self.items))))
     }
 }
 
@@ -104,16 +106,23 @@ pub(crate) struct Worked {
 }
 
 fn too_few_levels(body: &Body, needed: u32) -> ToolError {
-    FAIL«too-few-levels: That takes level {needed}, and I am at {level}. Mining ore, smelting and fighting give experience. ||| 这需要 {needed} 级，我现在是 {level} 级。挖矿、烧炼和战斗可以得到经验。 ;; level = body.me().level»
+    ToolError::failed(words!("too-few-levels", needed = needed, level = body.me().level))
 }
 
 /// Mends, combines or names an item.
-pub(crate) async fn anvil(body: &Body, job: &mut Job, base: &Choice, addition: Option<&Choice>, name: Option<&str>) -> Outcome<Worked> {
+pub(crate) async fn anvil(
+    body: &Body,
+    job: &mut Job,
+    base: &Choice,
+    addition: Option<&Choice>,
+    name: Option<&str>,
+) -> Outcome<Worked> {
     const RESULT: u16 = 2;
     body.pocket(&base.items, 1).await?;
     let pick = || {
         let first = base.find(body, None, |stack| (stack.is_special, stack.damage))?;
-        let second = addition.map(|addition| addition.find(body, Some(first.0), |stack| (!stack.is_special, stack.count)));
+        let second =
+            addition.map(|addition| addition.find(body, Some(first.0), |stack| (!stack.is_special, stack.count)));
         Ok::<_, ToolError>((first, second.transpose()?))
     };
     let (_, second) = pick()?;
@@ -136,9 +145,9 @@ pub(crate) async fn anvil(body: &Body, job: &mut Job, base: &Choice, addition: O
         let levels = body.window()?.gauges[0].max(0) as u32;
         let Some(item) = body.world().inventory.window_slot(RESULT) else {
             return Err(if levels >= TOO_EXPENSIVE {
-                FAIL«too-expensive: The anvil says that is too expensive. ||| 铁砧说这过于昂贵。»
+                ToolError::failed(words!("too-expensive"))
             } else {
-                FAIL«anvil-refuses: The anvil makes nothing of those. It mends an item with its material or a second of its kind, and adds a book that suits it. ||| 铁砧对这些做不了什么。它可以用原料或同类物品修理，也可以加上合适的附魔书。»
+                ToolError::failed(words!("anvil-refuses"))
             });
         };
         if body.me().level < levels && !body.is_creative() {
@@ -171,12 +180,13 @@ pub(crate) async fn enchant(body: &Body, job: &mut Job, item: &Choice, choice: O
         body.load(&[("lapis_lazuli", vec![(1, lapis)])]).await?;
         let cost = |offer: u32| body.window().map_or(0, |window| window.gauges[offer as usize - 1].max(0) as u32);
         if !body.wait_for(ANSWER_TICKS, |_| (1..=3).any(|offer| cost(offer) > 0)).await? {
-            return Err(FAIL«table-offers-nothing: The table offers nothing for the {@item}. It takes books, and gear with no enchantment yet. ||| 附魔台对{@item}没有可选的附魔。它只接受书和还没附魔的装备。 ;; item = plain.name»);
+            return Err(ToolError::failed(words!("table-offers-nothing", item = plain.name)));
         }
         let mut offers = choice.map_or(1..=lapis, |choice| choice..=choice).filter(|offer| cost(*offer) > 0);
         let needed = |offer: u32| cost(offer).max(offer);
         let cheapest = offers.clone().next().map_or(1, needed);
-        let offer = offers.rfind(|offer| needed(*offer) <= body.me().level).ok_or_else(|| too_few_levels(body, cheapest))?;
+        let offer =
+            offers.rfind(|offer| needed(*offer) <= body.me().level).ok_or_else(|| too_few_levels(body, cheapest))?;
         body.press_button(offer - 1).await?;
         let enchanted = |world: &Session| world.inventory.window_slot(0).filter(|stack| stack.variant != plain.variant);
         body.wait_for(ANSWER_TICKS, |world| enchanted(world).is_some()).await?;

@@ -1,5 +1,7 @@
 //! The brewing stand.
 
+use echo_tools::{ToolError, words};
+
 use super::{
     Job,
     stations::{self, Station},
@@ -22,15 +24,23 @@ const FUEL_LEFT: usize = 1;
 const BREWING_TICKS: u32 = 900;
 
 /// Brews up to three bottles of `base`, such as `water`, with each ingredient in turn. Returns what they became.
-pub(crate) async fn brew(body: &Body, job: &mut Job, base: &str, ingredients: &[Name], count: usize) -> Outcome<Vec<String>> {
+pub(crate) async fn brew(
+    body: &Body,
+    job: &mut Job,
+    base: &str,
+    ingredients: &[Name],
+    count: usize,
+) -> Outcome<Vec<String>> {
     let bottles = || {
         let inventory = &body.world().inventory;
         let is_base = |text: &str| mentions(text, base) && mentions(base, text) && !text.is_empty();
-        let found = inventory.pockets().filter(|(_, stack)| stack.name.ends_with("potion") && is_base(inventory.describe(stack)));
+        let found = inventory
+            .pockets()
+            .filter(|(_, stack)| stack.name.ends_with("potion") && is_base(inventory.describe(stack)));
         found.map(|(slot, _)| slot).take(count).collect::<Vec<_>>()
     };
     if bottles().is_empty() {
-        return Err(FAIL«no-bottles: I have no bottle of {base}. ||| 我没有装着 {base} 的药水瓶。 ||| obtain potion fills bottles with water.»);
+        return Err(ToolError::failed(words!("no-bottles", base = base)));
     }
     for item in ingredients {
         let needed = ingredients.iter().filter(|other| *other == item).count() as u32;
@@ -40,7 +50,8 @@ pub(crate) async fn brew(body: &Body, job: &mut Job, base: &str, ingredients: &[
     }
     let stand = stations::open(body, job, Station::BrewingStand).await?;
     let _turn = wait_for_turn(body, stand).await?;
-    let keep_open = async || if body.window().is_ok() { Ok(()) } else { stations::walk_and_open(body, stand, Walk::Plain).await };
+    let keep_open =
+        async || if body.window().is_ok() { Ok(()) } else { stations::walk_and_open(body, stand, Walk::Plain).await };
     body.note_loaded(stand, true);
     let brewing = async {
         for (pocket, slot) in bottles().into_iter().zip(BOTTLES) {
@@ -71,13 +82,14 @@ pub(crate) async fn brew(body: &Body, job: &mut Job, base: &str, ingredients: &[
         body.note_loaded(stand, body.window()?.slots.iter().take(4).any(Option::is_some));
         body.close_window().await
     };
-    emptying.await.map_err(|error| error.and(«left-in-stand: The bottles are in the brewing stand at {at}. ||| 药水瓶在 {at} 的酿造台里。 ;; at = shown(stand)»))?;
+    emptying.await.map_err(|error| error.and(words!("left-in-stand", at = shown(stand))))?;
     outcome
 }
 
 /// Puts in an ingredient, and fuel if there is none, and sees the brewing start.
 async fn add(body: &Body, item: Name) -> Outcome {
-    let gauge = |world: &Session, index: usize| world.inventory.window.as_ref().map_or(0, |window| window.gauges[index]);
+    let gauge =
+        |world: &Session, index: usize| world.inventory.window.as_ref().map_or(0, |window| window.gauges[index]);
     body.pause(2).await?;
     if gauge(&body.world(), FUEL_LEFT) == 0 && body.world().inventory.window_slot(FUEL).is_none() {
         let needed = 1 + u32::from(item == "blaze_powder");
@@ -87,10 +99,10 @@ async fn add(body: &Body, item: Name) -> Outcome {
         body.load(&[("blaze_powder", vec![(FUEL, 1)])]).await?;
     }
     body.load(&[(item, vec![(INGREDIENT, 1)])]).await?;
-    body.progress(«brewing: Brewing with {@item} ||| 正在用{@item}酿造», 0, 1);
+    body.progress(words!("brewing", item = item), 0, 1);
     if body.wait_for(40, |world| gauge(world, TIME_LEFT) > 0).await? { Ok(()) } else { Err(will_not_brew(item)) }
 }
 
 fn will_not_brew(item: Name) -> ToolError {
-    FAIL«will-not-brew: Those bottles do not brew with {@item}. Most potions start with nether wart. ||| 这些药水不能用{@item}酿造。大多数药水要先加下界疣。»
+    ToolError::failed(words!("will-not-brew", item = item))
 }

@@ -4,6 +4,8 @@
 
 use azalea::BlockPos;
 
+use echo_tools::{ToolError, words};
+
 use super::{
     Job,
     drops::pick_up_near,
@@ -40,7 +42,8 @@ impl Mould {
         let cells = [self.water, self.cast];
         cells.iter().all(|cell| {
             let rim = Side::ALL.iter().map(|side| *cell + side.step()).chain([cell.down(1)]);
-            rim.filter(|near| !cells.contains(near)).all(|near| terrain.is(near, Traits::CUBE) && !terrain.is(near, Traits::FOLIAGE))
+            rim.filter(|near| !cells.contains(near))
+                .all(|near| terrain.is(near, Traits::CUBE) && !terrain.is(near, Traits::FOLIAGE))
         })
     }
 
@@ -57,24 +60,29 @@ async fn dig_mould(body: &Body, job: &mut Job) -> Outcome<Mould> {
     let unusable = job.unusable.clone();
     let search = move || {
         let mut grid = Grid::new(terrain.clone());
-        let floors = cells_around(here, SEARCH_RADIUS).filter(|cell| (here.y - 2..=here.y).contains(&cell.y) && !unusable.contains(cell));
-        let mut moulds: Vec<_> = floors.flat_map(|cast| Side::ALL.map(|side| Mould { water: cast + side.step(), cast })).collect();
+        let floors = cells_around(here, SEARCH_RADIUS)
+            .filter(|cell| (here.y - 2..=here.y).contains(&cell.y) && !unusable.contains(cell));
+        let mut moulds: Vec<_> =
+            floors.flat_map(|cast| Side::ALL.map(|side| Mould { water: cast + side.step(), cast })).collect();
         moulds.sort_by_cached_key(|mould| {
             let digs = mould.hollow().iter().filter(|cell| grid.is(**cell, Traits::SOLID)).count() as i32;
             let is_underfoot = [mould.cast, mould.water].iter().any(|cell| (cell.x, cell.z) == (here.x, here.z));
-            mould.cast.distance_squared_to(here.down(1)) + 4 * digs + 50 * (i32::from(is_underfoot) + (mould.cast.y + 1 - here.y).abs())
+            mould.cast.distance_squared_to(here.down(1))
+                + 4 * digs
+                + 50 * (i32::from(is_underfoot) + (mould.cast.y + 1 - here.y).abs())
         });
         moulds.into_iter().find(|mould| {
             let can_clear = |cell: BlockPos| {
                 let block = grid.at(cell);
                 let is_soft = block.is(Traits::REPLACEABLE) && !block.is(Traits::WATER | Traits::HAZARD);
                 let is_diggable = block.is(Traits::EARTH) && !block.is(Traits::ORE) && block.name() != "obsidian";
-                !would_fill(&mut grid, cell, false) && (is_soft || (is_diggable && policy.dig(cell, Reason::Route) == Verdict::Allowed))
+                !would_fill(&mut grid, cell, false)
+                    && (is_soft || (is_diggable && policy.dig(cell, Reason::Route) == Verdict::Allowed))
             };
             mould.is_tight(&terrain) && mould.hollow().into_iter().all(can_clear)
         })
     };
-    let no_room = || FAIL«no-room-for-mould: I found no firm ground here to dig a mould in. ||| 这里没有可以挖模子的结实地面。»;
+    let no_room = || ToolError::failed(words!("no-room-for-mould"));
     let mould = body.think(search).await?.ok_or_else(no_room)?;
     job.unusable.insert(mould.cast);
     for cell in mould.hollow() {
@@ -99,7 +107,7 @@ pub(super) async fn cast(body: &Body, job: &mut Job, item: Name, powder: Option<
     let mut failures = 0;
     while gained() < count {
         let before = gained();
-        body.progress(«casting: Cast {before} of {count} {@item} ||| 已浇出 {before}/{count} 个{@item}», before, count);
+        body.progress(words!("casting", before = before, count = count, item = item), before, count);
         if powder.is_none() && body.count(&["lava_bucket"]) == 0 {
             fluids::fill(body, job, "lava", ("bucket", "lava_bucket"), 1).await?;
         }
@@ -135,7 +143,9 @@ async fn cast_one(body: &Body, job: &mut Job, item: Name, powder: Option<Name>, 
     go_pour(body, mould.water, "water_bucket", Reason::Route).await?;
     body.note_placed(mould.water, Origin::Station);
     let poured = match powder {
-        Some(powder) => go_place_own(body, &Piece { item: powder, ..Piece::plain(mould.cast, item) }, Origin::Station).await,
+        Some(powder) => {
+            go_place_own(body, &Piece { item: powder, ..Piece::plain(mould.cast, item) }, Origin::Station).await
+        }
         None => go_pour(body, mould.cast, "lava_bucket", Reason::Route).await,
     };
     // The water is taken back whatever came of that.

@@ -1,7 +1,7 @@
 //! Chests, barrels and other plain containers.
 
 use azalea::BlockPos;
-use echo_tools::ToolError;
+use echo_tools::{ToolError, Words, words};
 
 use super::{stations::walk_and_open, stock, turns::wait_for_turn};
 use crate::{
@@ -33,19 +33,14 @@ enum Direction {
 }
 
 /// Moves items, remembers what is left inside, and returns that with an account of the moves.
-pub(crate) async fn use_chest(
-    body: &Body,
-    cell: BlockPos,
-    put: &[Amount],
-    take: &[Amount],
-) -> Outcome<(Stock, Words)> {
+pub(crate) async fn use_chest(body: &Body, cell: BlockPos, put: &[Amount], take: &[Amount]) -> Outcome<(Stock, Words)> {
     if body.terrain().is(cell, Traits::UNKNOWN) {
         reach(body, cell, Walk::Plain).await?;
     }
     let block = body.terrain().at(cell);
     if !kinds::is_container(block.kind) {
         stock::note_gone(body, cell).await;
-        return Err(FAIL«no-chest-there: There is {@block} at {at}, and no chest. ||| {at} 是{@block}，没有箱子。 ||| Use find_blocks to find one. ;; block = block.name(), at = shown(cell)»);
+        return Err(ToolError::failed(words!("no-chest-there", block = block.name(), at = shown(cell))));
     }
     // An owner may take a while to answer, so they are asked before the chest is open.
     for Amount { items, count, .. } in put {
@@ -72,9 +67,9 @@ pub(crate) async fn use_chest(
     let special = described(body);
     body.single_out(None);
     body.close_window().await?;
-    account = account.and(«chest-holds: It holds {@items}. ||| 里面有：{@items}。 ;; items = listed(&contents)»);
+    account = account.and(words!("chest-holds", items = listed(&contents)));
     if !special.is_empty() {
-        account = account.and(«chest-special: Among them: {@items}. ||| 其中有：{@items}。 ;; items = Words::clauses(special)»);
+        account = account.and(words!("chest-special", items = Words::clauses(special)));
     }
     stock::note_contents(body, cell, &contents).await;
     if is_short { Err(ToolError::failed(account)) } else { Ok((contents, account)) }
@@ -104,7 +99,9 @@ async fn transfer(body: &Body, cell: BlockPos, wanted: &Amount, direction: Direc
     let had = body.count(items);
     let available = || match direction {
         Direction::In => body.meant(items).iter().map(|(_, stack)| stack.count).sum::<u32>(),
-        Direction::Out => inside(body).iter().filter(|stack| body.is_meant(stack, items)).map(|stack| stack.count).sum(),
+        Direction::Out => {
+            inside(body).iter().filter(|stack| body.is_meant(stack, items)).map(|stack| stack.count).sum()
+        }
     };
     let count = wanted.count.unwrap_or(available());
     let moved = || body.count(items).abs_diff(had);
@@ -121,12 +118,12 @@ async fn transfer(body: &Body, cell: BlockPos, wanted: &Amount, direction: Direc
     let is_whole = moved() >= count && count > 0;
     let what = amount(moved(), items);
     let sentence = match (direction, is_whole, available() > 0) {
-        (Direction::In, true, _) => «chest-put: Put in {@what}. ||| 放入了 {@what}。»,
-        (Direction::In, _, true) => «chest-put-full: Put in {@what}: the chest has no more room. ||| 放入了 {@what}：箱子放不下了。»,
-        (Direction::In, ..) => «chest-put-all: Put in {@what}: I have no more. ||| 放入了 {@what}：我没有更多了。»,
-        (Direction::Out, true, _) => «chest-took: Took {@what}. ||| 拿出了 {@what}。»,
-        (Direction::Out, _, true) => «chest-took-full: Took {@what}: I have no more room. ||| 拿出了 {@what}：我装不下了。»,
-        (Direction::Out, ..) => «chest-took-all: Took {@what}: the chest has no more. ||| 拿出了 {@what}：箱子里没有更多了。»,
+        (Direction::In, true, _) => words!("chest-put", what = what),
+        (Direction::In, _, true) => words!("chest-put-full", what = what),
+        (Direction::In, ..) => words!("chest-put-all", what = what),
+        (Direction::Out, true, _) => words!("chest-took", what = what),
+        (Direction::Out, _, true) => words!("chest-took-full", what = what),
+        (Direction::Out, ..) => words!("chest-took-all", what = what),
     };
     Ok((sentence, is_whole))
 }

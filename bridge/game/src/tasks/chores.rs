@@ -2,6 +2,8 @@
 
 use azalea::BlockPos;
 
+use echo_tools::{ToolError, words};
+
 use super::{
     Job, animals, benches, casting,
     drops::pick_up_near,
@@ -71,7 +73,8 @@ pub(super) async fn perform(body: &Body, job: &mut Job, chore: &Chore) -> Outcom
         Work::Smith => benches::smith(body, job, inputs, item, count).await?,
         Work::Trade { merchant, index } => {
             let each = body.notes().offers.get(&merchant).and_then(|offers| Some(offers.get(index)?.goods.count));
-            let seller = body.world().entities.living(merchant).cloned().ok_or_else(|| animals::none_found(&["villager"]))?;
+            let seller =
+                body.world().entities.living(merchant).cloned().ok_or_else(|| animals::none_found(&["villager"]))?;
             trade::trade(body, &seller, index, item, count.div_ceil(each.unwrap_or(1).max(1))).await?;
         }
         Work::Portal => {
@@ -91,7 +94,7 @@ async fn hold_one_of(body: &Body, tools: &[Name]) -> Outcome {
 /// Uses one of `tools` on a block, and waits for the block to change.
 async fn work_on(body: &Body, cell: BlockPos, tools: &[Name]) -> Outcome {
     let before = body.terrain().at(cell);
-    let unchanged = || FAIL«nothing-changed: I worked on the {@block} at {at}, and saw nothing change. ||| 我对 {at} 的{@block}动了手，但没有看到变化。 ;; block = before.name(), at = shown(cell)»;
+    let unchanged = || ToolError::failed(words!("nothing-changed", block = before.name(), at = shown(cell)));
     body.resuming(async || {
         reach(body, cell, Walk::Plain).await?;
         hold_one_of(body, tools).await?;
@@ -120,9 +123,9 @@ async fn rob_nest(body: &Body, job: &mut Job, held: Name, item: Name) -> Outcome
     let (nest, hearth) = find_nest(body, job).await?;
     job.unusable.insert(nest);
     travel(body, &Goal::Reach(nest, 3.0), Walk::Plain).await?;
-    body.progress(«waiting-for-honey: Waiting for the bees to fill their nest ||| 正在等蜜蜂把蜂巢装满», 0, 1);
+    body.progress(words!("waiting-for-honey"), 0, 1);
     if !body.wait_for(HONEY_TICKS, |world| world.terrain.at(nest).property("honey_level") == Some("5")).await? {
-        return Err(FAIL«no-honey: The nest at {at} did not fill with honey. ||| {at} 的蜂巢一直没有装满蜂蜜。 ;; at = shown(nest)»);
+        return Err(ToolError::failed(words!("no-honey", at = shown(nest))));
     }
     go_place_own(body, &Piece::plain(hearth, "campfire"), Origin::Station).await?;
     job.stations.push(hearth);
@@ -139,10 +142,13 @@ async fn find_nest(body: &Body, job: &Job) -> Outcome<(BlockPos, BlockPos)> {
     for leg in 0..=SURFACE_LEGS {
         let terrain = body.terrain();
         let mut policy = body.policy().await?;
-        let mut nests = terrain.find(body.me().cell(), SIGHT, 8, blocks::named(&["bee_nest"]), |cell| !job.unusable.contains(&cell));
+        let mut nests = terrain
+            .find(body.me().cell(), SIGHT, 8, blocks::named(&["bee_nest"]), |cell| !job.unusable.contains(&cell));
         nests.sort_by_key(|nest| std::cmp::Reverse(terrain.at(*nest).property("honey_level")));
         for nest in nests {
-            let mut column = (1..=SMOKE_HEIGHT).map(|depth| nest.down(depth)).take_while(|cell| terrain.is(*cell, Traits::REPLACEABLE));
+            let mut column = (1..=SMOKE_HEIGHT)
+                .map(|depth| nest.down(depth))
+                .take_while(|cell| terrain.is(*cell, Traits::REPLACEABLE));
             if let Some(hearth) = column.find(|cell| terrain.is(cell.down(1), Traits::FLOOR))
                 && policy.dig(hearth.down(1), Reason::Route) == Verdict::Allowed
             {
@@ -153,5 +159,5 @@ async fn find_nest(body: &Body, job: &Job) -> Outcome<(BlockPos, BlockPos)> {
             explore(body, None, leg, &|_| false).await?;
         }
     }
-    Err(FAIL«no-nest: I explored, and found no wild bee nest with room for a campfire beneath. ||| 我找了一圈，没有找到下面能放营火的野生蜂巢。»)
+    Err(ToolError::failed(words!("no-nest")))
 }

@@ -2,6 +2,8 @@
 
 use azalea::{BlockPos, registry::builtin::BlockKind};
 
+use echo_tools::{ToolError, Words, words};
+
 use super::{drops::pick_up_near, field};
 use crate::{
     body::{Body, Outcome},
@@ -31,16 +33,16 @@ pub(crate) async fn farm(body: &Body, with_bone_meal: bool) -> Outcome<Words> {
     let fed = if with_bone_meal { feed_fields(body).await? } else { 0 };
     let outcome = work_fields(body, &mut tally).await;
     let Tally { ripe, reaped, sown } = tally;
-    let mut account = «farmed: Harvested {reaped} of {ripe} ripe crops, and planted {sown}. ||| 收获了 {ripe} 株成熟作物中的 {reaped} 株，种下了 {sown} 株。»;
+    let mut account = words!("farmed", reaped = reaped, ripe = ripe, sown = sown);
     if fed > 0 {
-        account = account.and(«used-bone-meal: I used {fed} bone meal. ||| 我用了 {fed} 个骨粉。»);
+        account = account.and(words!("used-bone-meal", fed = fed));
     }
     outcome.map_err(|error| error.and(&account))?;
     if ripe + sown + fed == 0 {
-        return Err(FAIL«nothing-to-farm: Within {radius} blocks there is no ripe crop, and no bare farmland that I have seeds for. ||| {radius} 格内没有成熟的作物，也没有我有种子可种的空耕地。 ||| Use plant to start a field. ;; radius = FIELD_RADIUS»);
+        return Err(ToolError::failed(words!("nothing-to-farm", radius = FIELD_RADIUS)));
     }
     if reaped < ripe {
-        return Err(ToolError::failed(account).and(«rest-out-of-reach: I could not reach the rest. ||| 其余的我够不着。»));
+        return Err(ToolError::failed(account).and(words!("rest-out-of-reach")));
     }
     Ok(account)
 }
@@ -68,7 +70,7 @@ async fn work_fields(body: &Body, tally: &mut Tally) -> Outcome {
     tally.ripe = ripe.len() as u32;
     while let Some(cell) = take_nearest(body, &mut ripe) {
         let Tally { ripe, reaped, .. } = *tally;
-        body.progress(«harvesting: Harvested {reaped} of {ripe} crops ||| 已收获 {reaped}/{ripe} 株作物», reaped, ripe);
+        body.progress(words!("harvesting", reaped = reaped, ripe = ripe), reaped, ripe);
         if let Ok(is_replanted) = go_harvest(body, cell).await {
             tally.reaped += 1;
             tally.sown += u32::from(is_replanted);
@@ -76,11 +78,15 @@ async fn work_fields(body: &Body, tally: &mut Tally) -> Outcome {
         body.check()?;
     }
     // The bare farmland beside a stem is where its fruit grows.
-    let is_for_fruit = |cell: BlockPos| Side::ALL.iter().any(|side| terrain.name(cell + side.step()).ends_with("_stem"));
+    let is_for_fruit =
+        |cell: BlockPos| Side::ALL.iter().any(|side| terrain.name(cell + side.step()).ends_with("_stem"));
     let is_bare = |soil: BlockPos| terrain.is(soil.up(1), Traits::AIR) && !is_for_fruit(soil.up(1));
     let mut bare = terrain.find(centre, FIELD_RADIUS, MOST_CROPS, blocks::named(&["farmland"]), is_bare);
     while let Some(soil) = take_nearest(body, &mut bare) {
-        let Some(crop) = FIELD_CROPS.iter().find(|crop| crop.soil == Soil::Farmland && body.count(&[crop.seed]) > 0) else { break };
+        let Some(crop) = FIELD_CROPS.iter().find(|crop| crop.soil == Soil::Farmland && body.count(&[crop.seed]) > 0)
+        else {
+            break;
+        };
         tally.sown += u32::from(field::sow(body, soil.up(1), crop).await?);
     }
     Ok(())
@@ -105,7 +111,7 @@ pub(super) async fn harvest(body: &Body, cell: BlockPos) -> Outcome<bool> {
     let terrain = body.terrain();
     let plant = terrain.at(cell);
     let name = plant.name();
-    let unripe = || FAIL«not-ripe: The {@name} there is not ripe. ||| 那里的{@name}还没有成熟。»;
+    let unripe = || ToolError::failed(words!("not-ripe", name = name));
     if !crops::is_ready(&terrain, cell) {
         return Err(unripe());
     }

@@ -8,6 +8,8 @@ use azalea::{
     registry::builtin::{BlockKind, ItemKind},
 };
 
+use echo_tools::{ToolError, words};
+
 use super::{farm, fluids, place::go_place};
 use crate::{
     body::{Body, Outcome},
@@ -35,7 +37,14 @@ const DRY_PENALTY: i32 = 24;
 
 /// Plants up to `count` around `centre`, and adds each plant's cell to `planted`.
 /// For a job's own `reason` it keeps away from buildings. On an order it may till a lawn.
-pub(crate) async fn plant(body: &Body, crop: Crop, count: u32, centre: BlockPos, reason: Reason, planted: &mut Vec<BlockPos>) -> Outcome {
+pub(crate) async fn plant(
+    body: &Body,
+    crop: Crop,
+    count: u32,
+    centre: BlockPos,
+    reason: Reason,
+    planted: &mut Vec<BlockPos>,
+) -> Outcome {
     body.require_building("farm")?;
     if body.count(&[crop.seed]) == 0 {
         return Err(body.lacking(&[crop.seed], count));
@@ -46,7 +55,7 @@ pub(crate) async fn plant(body: &Body, crop: Crop, count: u32, centre: BlockPos,
     }
     let mut failures = 0;
     while let Some(ground) = farm::take_nearest(body, &mut plots) {
-        body.progress(«planting: Planting {@seed} ||| 正在种{@seed} ;; seed = crop.seed», planted.len() as u32, count);
+        body.progress(words!("planting", seed = crop.seed), planted.len() as u32, count);
         if body.count(&[crop.seed]) == 0 {
             return Err(body.lacking(&[crop.seed], count - planted.len() as u32));
         }
@@ -59,7 +68,7 @@ pub(crate) async fn plant(body: &Body, crop: Crop, count: u32, centre: BlockPos,
         body.check()?;
         failures += 1;
         if failures == MOST_FAILURES || plots.is_empty() {
-            return outcome.and(Err(FAIL«cannot-sow: I could not plant at {at}. It may be too dark, or protected. ||| 我没能在 {at} 种下去。那里可能太暗，或者受保护。 ;; at = shown(ground.up(1))»));
+            return outcome.and(Err(ToolError::failed(words!("cannot-sow", at = shown(ground.up(1))))));
         }
     }
     if planted.len() < count as usize { Err(no_ground(&crop)) } else { Ok(()) }
@@ -67,12 +76,12 @@ pub(crate) async fn plant(body: &Body, crop: Crop, count: u32, centre: BlockPos,
 
 fn no_ground(crop: &Crop) -> ToolError {
     let ground = match crop.soil {
-        Soil::Farmland | Soil::Earth => «soil-earth: grass or dirt ||| 草地或泥土»,
-        Soil::Shore => «soil-shore: soil or sand beside water ||| 水边的泥土或沙子»,
-        Soil::Sand => «soil-sand: open sand ||| 空旷的沙地»,
-        Soil::SoulSand => «soil-soul-sand: soul sand ||| 灵魂沙»,
+        Soil::Farmland | Soil::Earth => words!("soil-earth"),
+        Soil::Shore => words!("soil-shore"),
+        Soil::Sand => words!("soil-sand"),
+        Soil::SoulSand => words!("soil-soul-sand"),
     };
-    FAIL«no-ground: I found no more free {ground} within {radius} blocks for {@seed}. ||| {radius} 格内没有更多可以种{@seed}的{ground}了。 ;; radius = SEARCH_RADIUS, seed = crop.seed»
+    ToolError::failed(words!("no-ground", ground = ground, radius = SEARCH_RADIUS, seed = crop.seed))
 }
 
 fn water_near(terrain: &Terrain, centre: BlockPos) -> Vec<BlockPos> {
@@ -88,8 +97,16 @@ async fn choose(body: &Body, crop: Crop, count: u32, centre: BlockPos, reason: R
 }
 
 /// Bare farmland first, then watered ground, and all close together.
-fn best_plots(terrain: &Terrain, mut policy: Policy, crop: &Crop, count: usize, centre: BlockPos, reason: Reason) -> Vec<BlockPos> {
-    let is_ground = |state| blocks::facts(state).is(Traits::FLOOR) && blocks::facts(state).is(Traits::EARTH | Traits::FARMLAND);
+fn best_plots(
+    terrain: &Terrain,
+    mut policy: Policy,
+    crop: &Crop,
+    count: usize,
+    centre: BlockPos,
+    reason: Reason,
+) -> Vec<BlockPos> {
+    let is_ground =
+        |state| blocks::facts(state).is(Traits::FLOOR) && blocks::facts(state).is(Traits::EARTH | Traits::FARMLAND);
     let is_free = |ground| crops::suits(terrain, ground, crop);
     let mut candidates = terrain.find(centre, SEARCH_RADIUS, MOST_CANDIDATES, is_ground, is_free);
     let water = water_near(terrain, centre);
@@ -126,7 +143,11 @@ async fn water_field(body: &Body, plots: &[BlockPos], reason: Reason) -> Outcome
     let mut rim = Side::ALL.iter().map(|side| hole + side.step()).chain([hole.down(1)]);
     let is_needed = !crops::is_watered(&water_near(&terrain, hole), hole) && !terrain.is(hole, Traits::FARMLAND);
     // A job's own bucket may be meant for something else.
-    if reason != Reason::Order || body.count(&["water_bucket"]) == 0 || !is_needed || !rim.all(|cell| terrain.is(cell, Traits::CUBE)) {
+    if reason != Reason::Order
+        || body.count(&["water_bucket"]) == 0
+        || !is_needed
+        || !rim.all(|cell| terrain.is(cell, Traits::CUBE))
+    {
         return Ok(false);
     }
     let sinking = async {
@@ -162,7 +183,7 @@ async fn prepare(body: &Body, ground: BlockPos, crop: &Crop) -> Outcome {
     let sees_top = move |terrain: &Terrain, feet: Vec3, reach| top(terrain, feet.up(EYE_HEIGHT), reach).is_some();
     settle_at(body, &Goal::Where(ground, Arc::new(sees_top)), Walk::Short).await?;
     body.hold_tool(Some(hoe)).await?;
-    let untilled = || FAIL«cannot-till: I could not till the ground at {at}. ||| 我没能耕开 {at} 的地。 ;; at = shown(ground)»;
+    let untilled = || ToolError::failed(words!("cannot-till", at = shown(ground)));
     let sequence = body.use_block(top(&body.terrain(), body.me().eye(), REACH).ok_or_else(untilled)?).await?;
     let is_tilled = body.confirmed(sequence, |world| world.terrain.is(ground, Traits::FARMLAND)).await?;
     if is_tilled { Ok(()) } else { Err(untilled()) }
@@ -233,7 +254,7 @@ pub(super) async fn grow(body: &Body, produce: Name, count: u32) -> Outcome {
     let states = || plants.iter().map(|cell| body.terrain().state(*cell)).collect::<Vec<_>>();
     let mut idle_ticks = 0;
     while gained() < count {
-        body.progress(«growing: Waiting for the {@produce} to ripen, which can take half an hour without bone meal ||| 正在等{@produce}成熟，没有骨粉的话可能要半小时», gained(), count);
+        body.progress(words!("growing", produce = produce), gained(), count);
         let before = states();
         for &cell in &plants {
             if gained() < count && body.terrain().name(cell) == crop.plant {
@@ -247,7 +268,7 @@ pub(super) async fn grow(body: &Body, produce: Name, count: u32) -> Outcome {
         idle_ticks = if states() == before { idle_ticks + LOOK_EVERY_TICKS } else { 0 };
         let is_lost = plants.iter().all(|cell| body.terrain().name(*cell) != crop.plant);
         if gained() < count && (is_lost || idle_ticks > 2 * SLOWEST_STAGE_TICKS) {
-            return Err(FAIL«not-growing: The {@produce} at {at} is not growing. ||| {at} 的{@produce}不长。 ;; at = shown(plants[0])»);
+            return Err(ToolError::failed(words!("not-growing", produce = produce, at = shown(plants[0]))));
         }
     }
     Ok(())

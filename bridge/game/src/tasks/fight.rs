@@ -6,7 +6,12 @@ use echo_tools::ToolError;
 
 use crate::{
     body::{Body, Outcome},
-    rules::{ballistics::clear_shot, combat::{aim, is_shooter}, gear, property::Reason},
+    rules::{
+        ballistics::clear_shot,
+        combat::{aim, is_shooter},
+        gear,
+        property::Reason,
+    },
     search::Goal,
     travel::{Walk, travel_until},
     world::{Entity, Session},
@@ -79,7 +84,10 @@ pub(crate) async fn fight(
         let has_changed = |world: &Session| {
             let has_moved = |now: &Entity| now.position.distance_to(target.position) > 2.0;
             let is_aiming = has_shield && world.entities.living(id).is_some_and(is_drawing);
-            aim(world, id).is_some() || is_aiming || should_give_up(world) || world.entities.living(id).is_none_or(has_moved)
+            aim(world, id).is_some()
+                || is_aiming
+                || should_give_up(world)
+                || world.entities.living(id).is_none_or(has_moved)
         };
         let walk = if target.position.distance_to(body.me().position) < NEAR { Walk::Short } else { Walk::Plain };
         travel_until(body, &Goal::Meet(target.position, 2.0), walk, &has_changed).await?;

@@ -2,6 +2,8 @@
 
 use azalea::{BlockPos, registry::builtin::EntityKind};
 
+use echo_tools::{ToolError, words};
+
 use super::{
     Job,
     drops::pick_up_near,
@@ -10,6 +12,7 @@ use super::{
 use crate::{
     body::{Body, Outcome},
     rules::gear::{self, Wear},
+    travel::Walk,
     world::{Entity, Session, Traits},
 };
 
@@ -28,10 +31,10 @@ pub(crate) async fn fish(body: &Body, job: &mut Job, is_enough: &dyn Fn(u32) -> 
     let mut catches = 0;
     let mut misses = 0;
     while !is_enough(catches) {
-        body.progress(«fishing: Fishing, with {catches} caught ||| 正在钓鱼，已钓到 {catches} 个», catches, catches + 1);
+        body.progress(words!("fishing", catches = catches), catches, catches + 1);
         take_rod(body).await?;
         if body.world().inventory.empty_slots().next().is_none() {
-            return Err(FAIL«pockets-full»);
+            return Err(ToolError::failed(words!("pockets-full")));
         }
         let water = go_to_fluid(body, job, "water", Purpose::Fishing).await?;
         if body.resuming(async || cast(body, water).await).await? {
@@ -42,7 +45,7 @@ pub(crate) async fn fish(body: &Body, job: &mut Job, is_enough: &dyn Fn(u32) -> 
         job.unusable.insert(water);
         misses += 1;
         if misses == MOST_MISSES {
-            return Err(FAIL«nothing-bites: I cast {misses} times in a row and caught nothing. ||| 我连续抛了 {misses} 次竿，什么都没钓到。»);
+            return Err(ToolError::failed(words!("nothing-bites", misses = misses)));
         }
     }
     Ok(())
@@ -70,7 +73,14 @@ async fn cast(body: &Body, water: BlockPos) -> Outcome<bool> {
         body.wait_for(BITE_TICKS, is_over).await?;
     }
     let Some(bobber) = bobber(&body.world()).cloned() else { return Ok(false) };
-    let total = |world: &Session| world.inventory.pockets().filter(|(_, stack)| stack.name != "fishing_rod").map(|(_, stack)| stack.count).sum::<u32>();
+    let total = |world: &Session| {
+        world
+            .inventory
+            .pockets()
+            .filter(|(_, stack)| stack.name != "fishing_rod")
+            .map(|(_, stack)| stack.count)
+            .sum::<u32>()
+    };
     let had = total(&body.world());
     body.use_towards(bobber.position).await?;
     if bobber.has_bite && !body.wait_for(LANDING_TICKS, |world| total(world) > had).await? {

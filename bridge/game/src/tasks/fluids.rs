@@ -5,6 +5,8 @@ use std::sync::Arc;
 use azalea::{BlockPos, Vec3};
 use rustc_hash::FxHashSet;
 
+use echo_tools::{ToolError, words};
+
 use super::{
     Job,
     explore::{DEEP_LEGS, SURFACE_LEGS, explore},
@@ -55,7 +57,8 @@ impl Diviner {
         found.into_iter().find(|cell| {
             purpose == Purpose::Fishing
                 || (policy.scoop(*cell, Reason::Gather) == Verdict::Allowed
-                    && (!terrain.is(cell.up(1), Traits::SOLID) || policy.dig(cell.up(1), Reason::Route) == Verdict::Allowed))
+                    && (!terrain.is(cell.up(1), Traits::SOLID)
+                        || policy.dig(cell.up(1), Reason::Route) == Verdict::Allowed))
         })
     }
 
@@ -67,8 +70,13 @@ impl Diviner {
             let has_bank = || cells_around(source, 2).any(|near| near.y >= source.y && terrain.is(near, Traits::FLOOR));
             return has_bank() && (purpose == Purpose::Scooping || Side::ALL.iter().all(is_open));
         }
-        let is_dry = FACES[..5].iter().all(|face| !terrain.is(lid + face.normal(), Traits::LAVA | Traits::WATER | Traits::LOOSE));
-        purpose == Purpose::Scooping && terrain.is(lid, Traits::EARTH) && is_dry && (!self.plays_fair || terrain.is_exposed(source))
+        let is_dry = FACES[..5]
+            .iter()
+            .all(|face| !terrain.is(lid + face.normal(), Traits::LAVA | Traits::WATER | Traits::LOOSE));
+        purpose == Purpose::Scooping
+            && terrain.is(lid, Traits::EARTH)
+            && is_dry
+            && (!self.plays_fair || terrain.is_exposed(source))
     }
 
     fn effort(&self, source: BlockPos) -> f64 {
@@ -99,9 +107,9 @@ pub(super) async fn go_to_fluid(body: &Body, job: &mut Job, fluid: Name, purpose
         let mut policy = body.policy().await?;
         let Some(source) = body.think(move || diviner.best(&mut policy, fluid, purpose)).await? else {
             if legs == most_legs {
-                return Err(FAIL«no-fluid: I explored, and found no {@fluid} that I may use. ||| 我找了一圈，没有找到可以用的{@fluid}。»);
+                return Err(ToolError::failed(words!("no-fluid", fluid = fluid)));
             }
-            body.progress(«exploring-for-fluid: Exploring for {@fluid} ||| 正在寻找{@fluid}», legs, most_legs);
+            body.progress(words!("exploring-for-fluid", fluid = fluid), legs, most_legs);
             explore(body, depth, legs, &|_| false).await?;
             legs += 1;
             continue;

@@ -58,7 +58,8 @@ struct Gathering<'a> {
 /// Gains `count` more, and returns how many it gained. An error says how far it got.
 pub(crate) async fn gather(body: &Body, job: &mut Job, target: &GatherTarget, count: u32) -> Outcome<u32> {
     body.require_building("gather")?;
-    let mut gathering = Gathering { body, job, target, count, had: body.count(&target.items), dug: 0, legs: 0, felled: Vec::new() };
+    let mut gathering =
+        Gathering { body, job, target, count, had: body.count(&target.items), dug: 0, legs: 0, felled: Vec::new() };
     let outcome = gathering.run().await;
     let outcome = outcome.and(replant(body, &gathering.felled).await);
     body.avatar().commons.targets.lock().remove(&body.avatar().name);

@@ -2,6 +2,8 @@
 
 use azalea::{BlockPos, Vec3, registry::tags::blocks as tags};
 
+use echo_tools::{ToolError, words};
+
 use super::{
     animals::{feed_for, none_found, use_on},
     drops::pick_up_near,
@@ -38,7 +40,7 @@ pub(crate) async fn bring(body: &Body, kinds: &[Name], count: u32, to: Vec3, on_
     for &id in herd.iter().filter(|_| on_leads) {
         use_on(body, id, &["lead"], Reason::Order).await?;
         if body.world().entities.get(id).and_then(|animal| animal.leash_holder) != Some(body.me().id) {
-            return Err(FAIL«lead-refused: I could not put a lead on the {@kind}. ||| 我没能给{@kind}套上拴绳。 ;; kind = first.name»);
+            return Err(ToolError::failed(words!("lead-refused", kind = first.name)));
         }
     }
     approach(body, first.id, 3.0, Walk::Plain).await?;
@@ -111,7 +113,7 @@ impl Drove<'_> {
             };
             setbacks += 1;
             if setbacks == MOST_SETBACKS {
-                return Err(FAIL«will-not-follow: An animal would not follow me past {at}. ||| 有只动物到了 {at} 就不肯跟我走了。 ;; at = shown(body.me().position)»);
+                return Err(ToolError::failed(words!("will-not-follow", at = shown(body.me().position))));
             }
             approach(body, id, 2.5, Walk::Plain).await?;
         }
@@ -143,5 +145,5 @@ async fn swing(body: &Body, gate: BlockPos, open: &str) -> Outcome {
     if is_swung(&body.world()) {
         return Ok(());
     }
-    Err(FAIL«gate-stuck: I could not work the gate at {at}. ||| 我打不开也关不上 {at} 的栅栏门。 ;; at = shown(gate)»)
+    Err(ToolError::failed(words!("gate-stuck", at = shown(gate))))
 }

@@ -34,7 +34,14 @@ pub(crate) struct Job {
 impl Job {
     pub(crate) fn begin(body: &Body) -> Self {
         let world = body.world();
-        Self { start: world.me.position, dimension: world.dimension.clone(), had: world.inventory.stock(), chests: Chests::Shared, unusable: FxHashSet::default(), stations: Vec::new() }
+        Self {
+            start: world.me.position,
+            dimension: world.dimension.clone(),
+            had: world.inventory.stock(),
+            chests: Chests::Shared,
+            unusable: FxHashSet::default(),
+            stations: Vec::new(),
+        }
     }
 
     /// Ends beside whoever asked, or else where the job began.

@@ -2,6 +2,8 @@
 
 use azalea::{BlockPos, core::direction::Direction};
 
+use echo_tools::words;
+
 use super::{field::clear_plant, place::go_place};
 use crate::{
     body::{Body, Outcome},
@@ -30,14 +32,21 @@ pub(super) async fn light_if_dark(body: &Body) -> Outcome {
     // The bot climbs out of a shaft on blocks, which a torch would be in the way of.
     let is_roofed = (2..=3).any(|height| terrain.is(here.up(height), Traits::SOLID));
     let is_level = Side::ALL.iter().any(|side| !terrain.is(here.up(1) + side.step(), Traits::SOLID));
-    if !has_spare || !is_roofed || !is_level || terrain.ground_above(here).is_none() || light::has_lamp_near(&terrain, here, TORCH_SPACING) {
+    if !has_spare
+        || !is_roofed
+        || !is_level
+        || terrain.ground_above(here).is_none()
+        || light::has_lamp_near(&terrain, here, TORCH_SPACING)
+    {
         return Ok(());
     }
     let cell = here.up(1);
     let on_wall = |face: Direction| Piece { face: Some(face), ..Piece::plain(cell, "torch") };
     let walls = [Direction::North, Direction::South, Direction::East, Direction::West].into_iter();
     let mut pieces = walls.filter(|face| terrain.is(cell - face.normal(), Traits::CUBE)).map(on_wall);
-    if let Some(piece) = pieces.find(|piece| terrain.is(cell, Traits::AIR) && piece.click(&terrain, body.me().position, REACH).is_some()) {
+    if let Some(piece) =
+        pieces.find(|piece| terrain.is(cell, Traits::AIR) && piece.click(&terrain, body.me().position, REACH).is_some())
+    {
         // A mine with a torch missing is still a mine.
         let _ = body.place(&piece, Origin::Station).await;
     }
@@ -71,7 +80,7 @@ pub(crate) async fn light_area(body: &Body, centre: BlockPos, radius: u32) -> Ou
         let has_torch = body.count(&["torch"]) > 0 || body.is_creative();
         let spot = best_spot(&dark, &out_of_reach, body.me().cell()).filter(|_| has_torch && failures < MOST_FAILURES);
         let Some(cell) = spot else { return Ok(Lit { torches, dark: dark.len() }) };
-        body.progress(«lighting: Placed {torches} torches ||| 已放置 {torches} 支火把», torches, torches + 1);
+        body.progress(words!("lighting", torches = torches), torches, torches + 1);
         let _ = clear_plant(body, cell).await;
         let piece = Piece { face: Some(Direction::Up), ..Piece::plain(cell, "torch") };
         if go_place(body, &piece, Walk::Plain).await.is_ok() {

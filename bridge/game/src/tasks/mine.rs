@@ -2,6 +2,8 @@
 
 use azalea::BlockPos;
 
+use echo_tools::{ToolError, words};
+
 use super::{Job, lighting::light_if_dark, tidying::make_room};
 use crate::{
     body::{Body, Outcome},
@@ -23,12 +25,12 @@ pub(crate) async fn dig_stair(body: &Body, job: &Job, depth: i32, mut heading: S
     let top = body.me().cell().y;
     let mut here = body.me().cell();
     while here.y > depth {
-        body.progress(«digging-down: Digging down, at y = {y} ||| 正在向下挖，现在 y = {y} ;; y = here.y», (top - here.y) as u32, (top - depth) as u32);
+        body.progress(words!("digging-down", y = here.y), (top - here.y) as u32, (top - depth) as u32);
         let mut policy = body.policy().await?;
         let mut grid = Grid::new(body.terrain());
         let turns = [heading, heading.clockwise(), heading.clockwise().opposite()];
         let way = turns.into_iter().find(|side| is_safe(&mut grid, &mut policy, here.down(1) + side.step()));
-        heading = way.ok_or_else(|| FAIL«stair-blocked: The stair ends at {at}: water, lava, a cave or something built is in every way down. ||| 楼梯停在 {at}：每个向下的方向都有水、熔岩、洞穴或建筑。 ;; at = shown(here)»)?;
+        heading = way.ok_or_else(|| ToolError::failed(words!("stair-blocked", at = shown(here))))?;
         let next = here.down(1) + heading.step();
         make_room(body, job).await?;
         body.resuming(async || take_step(body, here, next).await).await?;

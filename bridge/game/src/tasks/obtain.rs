@@ -58,7 +58,8 @@ fn planning(
     let worn = world.inventory.worn().filter(|(_, stack)| items.contains(&stack.name));
     let stock = Stack::total(world.inventory.pockets().chain(worn).map(|(_, stack)| stack).filter(is_usable));
     let stock = supposed_stock.unwrap_or(stock);
-    let mut around = Surroundings { dimension: world.dimension.clone(), portal: portal::known(avatar).is_some(), ..known };
+    let mut around =
+        Surroundings { dimension: world.dimension.clone(), portal: portal::known(avatar).is_some(), ..known };
     for merchant in merchants(&world) {
         let offers = avatar.notes.lock().offers.get(&merchant.id).cloned().unwrap_or_default();
         around.offers.extend(offers.into_iter().enumerate().map(|(index, offer)| (merchant.id, index, offer)));
@@ -109,7 +110,11 @@ pub(crate) async fn preview_with(
     }
     let policy = avatar.policy(avatar.sanctuaries().await?);
     let places = avatar.places.places_for(call.caller()).await?;
-    let is_usable = |chest: &Chest| chest.is_shared && chest.dimension == avatar.world().dimension && !stock::is_gone(&avatar.world().terrain, chest);
+    let is_usable = |chest: &Chest| {
+        chest.is_shared
+            && chest.dimension == avatar.world().dimension
+            && !stock::is_gone(&avatar.world().terrain, chest)
+    };
     let chests: Vec<_> = places.iter().filter_map(Chest::read).filter(is_usable).collect();
     let known = Surroundings { stored: stored_in(&chests, &BTreeSet::new()), ..Surroundings::default() };
     let work = planning(avatar, policy, None, (items, count), known, stock)?;
@@ -119,7 +124,9 @@ pub(crate) async fn preview_with(
 /// What the chests hold, less the items that could not be fetched.
 fn stored_in(chests: &[Chest], out_of_reach: &BTreeSet<Name>) -> Stock {
     let mut stored = Stock::new();
-    for (item, count) in chests.iter().flat_map(|chest| &chest.items).filter(|(item, _)| !out_of_reach.contains(item.as_str())) {
+    for (item, count) in
+        chests.iter().flat_map(|chest| &chest.items).filter(|(item, _)| !out_of_reach.contains(item.as_str()))
+    {
         *stored.entry(item.clone()).or_default() += count;
     }
     stored
@@ -130,7 +137,8 @@ pub(crate) async fn obtain(body: &Body, job: &mut Job, items: &[Name], count: u3
     body.world().inventory.require_known()?;
     let mut done = Vec::new();
     let outcome = work_towards(body, job, items, count, &mut done).await;
-    let has_left = !done.is_empty() || body.world().dimension != job.dimension || body.me().position.distance_to(job.start) > 2.0;
+    let has_left =
+        !done.is_empty() || body.world().dimension != job.dimension || body.me().position.distance_to(job.start) > 2.0;
     let back = async {
         body.reserve(items.iter().map(|item| (item.to_string(), count)).collect());
         stations::pack_up(body, job).await?;
@@ -192,7 +200,9 @@ async fn work_towards(body: &Body, job: &mut Job, items: &[Name], count: u32, do
         match step {
             Step::Work(Chore { work: Work::Take, item, .. }) => _ = out_of_reach.insert(*item),
             Step::Work(Chore { work: Work::Trade { merchant, .. }, .. }) => _ = body.notes().offers.remove(merchant),
-            _ if body.world().inventory.stock() == stock => unavailable.extend(step.sources().into_iter().map(Into::into)),
+            _ if body.world().inventory.stock() == stock => {
+                unavailable.extend(step.sources().into_iter().map(Into::into))
+            }
             _ => {}
         }
         last_error = Some(error);
@@ -203,7 +213,9 @@ async fn work_towards(body: &Body, job: &mut Job, items: &[Name], count: u32, do
 /// Whether the step's source is in the other dimension.
 fn is_beyond_portal(body: &Body, step: &Step) -> bool {
     let is_in_sight = matches!(step, Step::Mine { in_sight: true, .. } | Step::Hunt { in_sight: true, .. });
-    let Some(source) = step.sources().into_iter().next().filter(|source| !is_in_sight && *source != "lava") else { return false };
+    let Some(source) = step.sources().into_iter().next().filter(|source| !is_in_sight && *source != "lava") else {
+        return false;
+    };
     let is_in_nether = data::block(source).is_some_and(|block| block.dimension == Some("the_nether"));
     is_in_nether != (body.world().dimension == "the_nether")
 }

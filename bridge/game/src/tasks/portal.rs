@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use azalea::{BlockPos, Vec3, core::direction::Direction, registry::builtin::BlockKind};
 
+use echo_tools::{ToolError, words};
+
 use super::build::build;
 use crate::{
     body::{Avatar, Body, Outcome},
@@ -30,9 +32,12 @@ pub(crate) fn known(avatar: &Avatar) -> Option<BlockPos> {
     let world = avatar.world();
     let terrain = &world.terrain;
     let last_used = avatar.notes.lock().portals.get(&world.dimension).copied();
-    let may_be_lit = |cell: &BlockPos| terrain.is(*cell, Traits::UNKNOWN) || terrain.at(*cell).kind == BlockKind::NetherPortal;
+    let may_be_lit =
+        |cell: &BlockPos| terrain.is(*cell, Traits::UNKNOWN) || terrain.at(*cell).kind == BlockKind::NetherPortal;
     let is_foot = |cell: BlockPos| terrain.is(cell.down(1), Traits::FLOOR);
-    last_used.filter(may_be_lit).or_else(|| terrain.find(world.me.cell(), SEARCH_RADIUS, 1, blocks::named(&["nether_portal"]), is_foot).pop())
+    last_used
+        .filter(may_be_lit)
+        .or_else(|| terrain.find(world.me.cell(), SEARCH_RADIUS, 1, blocks::named(&["nether_portal"]), is_foot).pop())
 }
 
 fn remember(body: &Body, cell: BlockPos) {
@@ -51,7 +56,9 @@ pub(crate) async fn build_and_light(body: &Body) -> Outcome<BlockPos> {
             let mut frames = [Side::East, Side::South].into_iter().map(|along| Frame { inside: ground.up(2), along });
             let found = frames.find(|frame| {
                 frame.has_room(&terrain)
-                    && frame.blocks().all(|(cell, _)| policy.place(cell, BlockKind::Obsidian, Origin::Foothold) == Verdict::Allowed)
+                    && frame
+                        .blocks()
+                        .all(|(cell, _)| policy.place(cell, BlockKind::Obsidian, Origin::Foothold) == Verdict::Allowed)
             });
             site = site.or(found);
             found.is_some()
@@ -60,10 +67,12 @@ pub(crate) async fn build_and_light(body: &Body) -> Outcome<BlockPos> {
         terrain.find(here, SITE_RADIUS, 1, is_earth, |ground| terrain.is(ground.up(2), Traits::AIR) && suits(ground));
         site
     };
-    let frame = body.think(search).await?.ok_or_else(|| FAIL«no-portal-site: I found no level wild ground within {radius} blocks for a portal. It takes four blocks by three. ||| {radius} 格内没有可以建传送门的平坦野地。需要四乘三格。 ;; radius = SITE_RADIUS»)?;
+    let frame =
+        body.think(search).await?.ok_or_else(|| ToolError::failed(words!("no-portal-site", radius = SITE_RADIUS)))?;
     let reserved = body.reserved();
     body.reserve(Stock::from([("obsidian".into(), portal::OBSIDIAN), ("cobblestone".into(), portal::CORNERS)]));
-    let pieces = frame.blocks().map(|(cell, is_corner)| Piece::plain(cell, if is_corner { "cobblestone" } else { "obsidian" }));
+    let pieces =
+        frame.blocks().map(|(cell, is_corner)| Piece::plain(cell, if is_corner { "cobblestone" } else { "obsidian" }));
     let built = build(body, pieces.collect()).await;
     body.reserve(reserved);
     built?;
@@ -85,10 +94,10 @@ pub(crate) async fn build_and_light(body: &Body) -> Outcome<BlockPos> {
 
 /// Goes through the nearest portal, and steps out on the other side.
 pub(crate) async fn cross(body: &Body) -> Outcome {
-    let none = || FAIL«no-portal: I know of no lit portal here. ||| 我不知道这里哪儿有点燃的传送门。 ||| Use portal with build: true.»;
+    let none = || ToolError::failed(words!("no-portal"));
     let from = body.world().dimension.clone();
     let mut cell = known(body.avatar()).ok_or_else(none)?;
-    body.progress(«to-portal: Going through the portal at {at} ||| 正在穿过 {at} 的传送门 ;; at = shown(cell)», 0, 1);
+    body.progress(words!("to-portal", at = shown(cell)), 0, 1);
     if let (Some(surface), None) = (body.terrain().ground_above(body.me().cell()), body.terrain().ground_above(cell)) {
         let _ = travel(body, &Goal::Sky(surface + 1), Walk::Mining).await;
     }
@@ -104,7 +113,7 @@ pub(crate) async fn cross(body: &Body) -> Outcome {
     }
     if !body.wait_for_crossing(&from, CROSSING_TICKS).await? {
         step_out(body).await?;
-        return Err(FAIL«portal-inert: The portal at {at} took me nowhere. The server may have the Nether switched off. ||| {at} 的传送门没有把我传走。服务器可能关闭了下界。 ;; at = shown(cell)»);
+        return Err(ToolError::failed(words!("portal-inert", at = shown(cell))));
     }
     step_out(body).await
 }
@@ -112,7 +121,9 @@ pub(crate) async fn cross(body: &Body) -> Outcome {
 async fn step_in(body: &Body, cell: BlockPos) -> Outcome {
     let thresholds = portal::thresholds(&body.terrain(), cell);
     let is_on_threshold = move |_: &Terrain, feet: Vec3, _| {
-        thresholds.iter().any(|edge| feet.horizontal_distance_to(edge.center()) < 0.6 && (-1.1..0.6).contains(&(feet.y - f64::from(cell.y))))
+        thresholds.iter().any(|edge| {
+            feet.horizontal_distance_to(edge.center()) < 0.6 && (-1.1..0.6).contains(&(feet.y - f64::from(cell.y)))
+        })
     };
     if travel(body, &Goal::Near(cell.center_bottom(), 3.0), Walk::Determined).await.is_err() {
         travel(body, &Goal::Near(cell.center_bottom(), 3.0), Walk::Mining).await?;
@@ -140,12 +151,15 @@ async fn step_out(body: &Body) -> Outcome {
     body.wait_for(20, |world| world.me.on_ground).await?;
     let terrain = body.terrain();
     let here = body.me().cell();
-    let near = terrain.find(here, 2, 1, blocks::named(&["nether_portal"]), |cell| terrain.is(cell.down(1), Traits::FLOOR));
+    let near =
+        terrain.find(here, 2, 1, blocks::named(&["nether_portal"]), |cell| terrain.is(cell.down(1), Traits::FLOOR));
     let Some(&cell) = near.first() else { return Ok(()) };
     remember(body, cell);
     let is_clear = |cell: BlockPos| !terrain.is(cell, Traits::SOLID | Traits::HAZARD);
     let landings = (0..=2).flat_map(|drop| portal::thresholds(&terrain, cell).map(|edge| (edge, drop)));
-    let mut safe = landings.filter(|(edge, drop)| (-1..=*drop).all(|down| is_clear(edge.down(down))) && terrain.is(edge.down(drop + 1), Traits::FLOOR));
+    let mut safe = landings.filter(|(edge, drop)| {
+        (-1..=*drop).all(|down| is_clear(edge.down(down))) && terrain.is(edge.down(drop + 1), Traits::FLOOR)
+    });
     match safe.next() {
         Some((edge, drop)) => {
             step_to(body, cell).await?;

@@ -2,6 +2,8 @@
 
 use azalea::BlockPos;
 
+use echo_tools::{ToolError, words};
+
 use crate::{
     body::{Body, Outcome},
     data::{self, Stock},
@@ -13,19 +15,26 @@ use crate::{
     },
     search::Goal,
     travel::{Walk, travel},
-    world::{Side, Terrain, Traits, blocks},
+    world::{Session, Side, Terrain, Traits, blocks},
 };
 
 const SEARCH_RADIUS: u32 = 16;
 /// Two for the bot, and one for the lid.
 const DEPTH: i32 = 3;
 
+/// From dusk until the sun has burnt the night's zombies.
+pub(crate) fn is_dark(world: &Session) -> bool {
+    !(600..12_800).contains(&world.time_of_day())
+}
+
 /// Whether a hole under this top block would have walls and a floor all the way.
 fn is_sound(terrain: &Terrain, top: BlockPos, can_dig_stone: bool) -> bool {
     let is_diggable = |cell: BlockPos| {
         let block = terrain.at(cell);
         let is_soft = block.data().is_some_and(|facts| facts.harvest_tools.is_empty());
-        block.is(Traits::EARTH) && !block.is(Traits::LOOSE | Traits::FOLIAGE | Traits::ORE) && (is_soft || can_dig_stone)
+        block.is(Traits::EARTH)
+            && !block.is(Traits::LOOSE | Traits::FOLIAGE | Traits::ORE)
+            && (is_soft || can_dig_stone)
     };
     let is_walled = |cell: BlockPos| Side::ALL.iter().all(|side| terrain.is(cell + side.step(), Traits::CUBE));
     (1..=2).all(|height| terrain.is(top.up(height), Traits::AIR))
@@ -46,11 +55,12 @@ pub(crate) async fn dig_in(body: &Body) -> Outcome<BlockPos> {
     let can_dig_stone = data::block("stone").is_some_and(|stone| body.require_tool(stone).is_ok());
     let search = move || {
         let is_allowed = |top: BlockPos| {
-            is_sound(&terrain, top, can_dig_stone) && (0..DEPTH).all(|depth| policy.dig(top.down(depth), Reason::Route) == Verdict::Allowed)
+            is_sound(&terrain, top, can_dig_stone)
+                && (0..DEPTH).all(|depth| policy.dig(top.down(depth), Reason::Route) == Verdict::Allowed)
         };
         terrain.clone().find(here, SEARCH_RADIUS, 1, |state| blocks::facts(state).is(Traits::EARTH), is_allowed).pop()
     };
-    let nowhere = || FAIL«no-shelter: I found no wild ground near here to dig a shelter in. ||| 附近没有可以挖藏身洞的野地。»;
+    let nowhere = || ToolError::failed(words!("no-shelter"));
     let top = body.think(search).await?.ok_or_else(nowhere)?;
     let spot = top.up(1).center_bottom();
     travel(body, &Goal::Near(spot, 0.3), Walk::Short).await?;

@@ -1,7 +1,7 @@
 //! Working a furnace.
 
 use azalea::BlockPos;
-use echo_tools::ToolError;
+use echo_tools::{ToolError, Words, words};
 
 use super::{
     Job,
@@ -70,10 +70,16 @@ pub(crate) async fn smelt(body: &Body, job: &mut Job, load: Portion, fuel: Porti
         }
         body.close_window().await
     };
-    smelting.await.map_err(|error| error.and(«left-in-furnace: The {@input} is in the furnace at {at}. ||| {@input}在 {at} 的熔炉里。 ;; at = places()»))?;
+    smelting.await.map_err(|error| error.and(words!("left-in-furnace", input = input, at = places())))?;
     match body.count(&[output]).saturating_sub(had) {
         made if made >= count => Ok(()),
-        made => Err(FAIL«smelting-fell-short: I got {made} of {count} {@output} from the furnace at {at}: it stopped, or I have no room. ||| 我从 {at} 的熔炉只拿到 {made}/{count} 个{@output}：炉子停了，或者我装不下了。 ;; at = places()»),
+        made => Err(ToolError::failed(words!(
+            "smelting-fell-short",
+            made = made,
+            count = count,
+            output = output,
+            at = places()
+        ))),
     }
 }
 
@@ -85,8 +91,13 @@ fn fuel_unit(fuel: Name) -> Option<(u32, u32)> {
 }
 
 /// Deals the items and the fuel out in such units, so that more furnaces burn no more than one would.
-fn share_out(furnaces: &[BlockPos], (mut count, mut fuel): (u32, u32), (unit_count, unit_fuel): (u32, u32)) -> Vec<Share> {
-    let mut shares: Vec<_> = furnaces.iter().map(|furnace| Share { furnace: *furnace, count: 0, fuel_count: 0 }).collect();
+fn share_out(
+    furnaces: &[BlockPos],
+    (mut count, mut fuel): (u32, u32),
+    (unit_count, unit_fuel): (u32, u32),
+) -> Vec<Share> {
+    let mut shares: Vec<_> =
+        furnaces.iter().map(|furnace| Share { furnace: *furnace, count: 0, fuel_count: 0 }).collect();
     for index in (0..shares.len()).cycle() {
         if count == 0 {
             break;
@@ -102,7 +113,9 @@ fn share_out(furnaces: &[BlockPos], (mut count, mut fuel): (u32, u32), (unit_cou
 /// At least one furnace that opens, and at most `wanted`. Those that smelt this input faster come first.
 async fn find_furnaces(body: &Body, job: &mut Job, input: Name, wanted: usize) -> Outcome<Vec<BlockPos>> {
     let quick = data::item(input).and_then(|item| item.quick_furnace);
-    let near = |kind: &[Name], centre, radius| body.terrain().find(centre, radius, MOST_FURNACES, blocks::named(kind), |_| true);
+    let near = |kind: &[Name], centre, radius| {
+        body.terrain().find(centre, radius, MOST_FURNACES, blocks::named(kind), |_| true)
+    };
     let mut furnaces = Vec::new();
     add_free(body, job, near(quick.as_slice(), body.me().cell(), stations::RADIUS), &mut furnaces, wanted).await?;
     if furnaces.is_empty() {
@@ -113,9 +126,16 @@ async fn find_furnaces(body: &Body, job: &mut Job, input: Name, wanted: usize) -
     Ok(furnaces)
 }
 
-async fn add_free(body: &Body, job: &mut Job, found: Vec<BlockPos>, furnaces: &mut Vec<BlockPos>, wanted: usize) -> Outcome {
+async fn add_free(
+    body: &Body,
+    job: &mut Job,
+    found: Vec<BlockPos>,
+    furnaces: &mut Vec<BlockPos>,
+    wanted: usize,
+) -> Outcome {
     for cell in found {
-        if furnaces.len() >= wanted || furnaces.contains(&cell) || job.unusable.contains(&cell) || is_taken(body, cell) {
+        if furnaces.len() >= wanted || furnaces.contains(&cell) || job.unusable.contains(&cell) || is_taken(body, cell)
+        {
             continue;
         }
         if stations::walk_and_open(body, cell, Walk::Short).await.is_ok() {
@@ -165,7 +185,7 @@ async fn watch(body: &Body, furnace: BlockPos, output: Name, count: u32) -> Outc
         if count_in(body, OUTPUT) != done {
             done = count_in(body, OUTPUT);
             idle_ticks = 0;
-            body.progress(«smelted-so-far: Smelted {done} of {count} {@output} ||| 已烧好 {done}/{count} 个{@output}», done, count);
+            body.progress(words!("smelted-so-far", done = done, count = count, output = output), done, count);
         }
     }
     Ok(())

@@ -82,7 +82,7 @@ pub(super) async fn open(body: &Body, job: &mut Job, station: Station) -> Outcom
     walk_and_open(body, cell, Walk::Short).await.map(|()| cell)
 }
 
-pub(super) async fn walk_and_open(body: &Body, cell: BlockPos, walk: Walk) -> Outcome {
+pub(crate) async fn walk_and_open(body: &Body, cell: BlockPos, walk: Walk) -> Outcome {
     body.resuming(async || {
         reach(body, cell, walk).await?;
         body.open(cell).await.map(drop)

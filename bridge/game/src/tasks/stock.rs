@@ -2,7 +2,7 @@
 
 use azalea::BlockPos;
 use chrono::{SubsecRound, Timelike, Utc};
-use echo_tools::Place;
+use echo_tools::{Place, ToolError, Words, words};
 
 use super::chest::{Amount, use_chest};
 use crate::{
@@ -146,7 +146,7 @@ pub(crate) fn in_room(body: &Body) -> Outcome<Vec<BlockPos>> {
     let is_first_half = |cell| terrain.at(cell).property("type") != Some("right");
     let found = terrain.find(body.me().cell(), ROOM_RADIUS, MOST_CHESTS, is_storage, is_first_half);
     if found.is_empty() {
-        return Err(FAIL«no-chest-near: There is no chest within {radius} blocks. ||| {radius} 格内没有箱子。 ;; radius = ROOM_RADIUS»);
+        return Err(ToolError::failed(words!("no-chest-near", radius = ROOM_RADIUS)));
     }
     Ok(found)
 }
@@ -157,7 +157,9 @@ pub(crate) async fn look_in(body: &Body, cells: &[BlockPos]) -> Outcome<Vec<Ches
     let mut problem = None;
     for &cell in cells {
         match use_chest(body, cell, &[], &[]).await {
-            Ok((items, _)) => chests.push(Chest { cell, dimension: String::new(), items, seen: None, is_shared: false }),
+            Ok((items, _)) => {
+                chests.push(Chest { cell, dimension: String::new(), items, seen: None, is_shared: false })
+            }
             Err(error) => problem = Some(error),
         }
         body.check()?;
@@ -173,7 +175,9 @@ pub(crate) async fn put_away(body: &Body, items: Option<&[Name]>, into: Option<B
         None => supplies::surplus(&carried),
     };
     if load.is_empty() {
-        return Err(items.map_or_else(|| FAIL«nothing-to-put-away: I carry only my tools and some food. ||| 我身上只有工具和一些食物。», |items| body.lacking(items, 1)));
+        return Err(
+            items.map_or_else(|| ToolError::failed(words!("nothing-to-put-away")), |items| body.lacking(items, 1))
+        );
     }
     let mut chests = match into {
         Some(cell) => look_in(body, &[cell]).await?,
@@ -189,16 +193,18 @@ pub(crate) async fn put_away(body: &Body, items: Option<&[Name]>, into: Option<B
             if stored > 0 {
                 let chest = chests.iter_mut().find(|chest| chest.cell == cell);
                 chest.into_iter().for_each(|chest| *chest.items.entry(item.into()).or_default() += stored);
-                account = account.and(«put-in-chest: I put {stored} {@item} in the chest at {at}. ||| 我把 {stored} 个{@item}放进了 {at} 的箱子。 ;; at = shown(cell)»);
+                account = account.and(words!("put-in-chest", stored = stored, item = item, at = shown(cell)));
             }
         }
-        left.extend(Some(body.count(&[item]).saturating_sub(kept)).filter(|rest| *rest > 0).map(|rest| (item.into(), rest)));
+        left.extend(
+            Some(body.count(&[item]).saturating_sub(kept)).filter(|rest| *rest > 0).map(|rest| (item.into(), rest)),
+        );
     }
     if left.is_empty() { Ok(account) } else { Err(ToolError::failed(account.and(no_room_for(&left)))) }
 }
 
 fn no_room_for(left: &Stock) -> Words {
-    «no-room-in-chests: I found no room for {@items}, which I still carry. ||| {@items}没地方放，还在我身上。 ;; items = stock::listed(left)»
+    words!("no-room-in-chests", items = stock::listed(left))
 }
 
 /// Shared chests, else known ones, else the nearest: any other might be a stranger's.
@@ -233,7 +239,7 @@ pub(crate) async fn sort(body: &Body) -> Outcome<(u32, usize)> {
     let mut moved = 0;
     for (index, (item, home)) in homes.iter().enumerate() {
         let Some(item) = data::item(item).map(|item| item.name) else { continue };
-        body.progress(«sorting: Sorting {@item} ||| 正在整理{@item}», index as u32, homes.len() as u32);
+        body.progress(words!("sorting", item = item), index as u32, homes.len() as u32);
         for source in chests.iter().filter(|chest| chest.cell != *home && chest.count(&[item]) > 0) {
             let mut left = source.count(&[item]);
             while left > 0 {
@@ -245,12 +251,13 @@ pub(crate) async fn sort(body: &Body) -> Outcome<(u32, usize)> {
                     store(body, source.cell, item, extra(item)).await.map(|_| stored)
                 };
                 let stranded = || no_room_for(&Stock::from([(item.into(), extra(item))]));
-                let stored = carry.await.map_err(|error| if extra(item) > 0 { error.and(stranded()) } else { error })?;
+                let stored =
+                    carry.await.map_err(|error| if extra(item) > 0 { error.and(stranded()) } else { error })?;
                 if extra(item) > 0 {
                     return Err(ToolError::failed(stranded()));
                 }
                 if taken == 0 && body.world().inventory.empty_slots().next().is_none() {
-                    return Err(FAIL«pockets-full»);
+                    return Err(ToolError::failed(words!("pockets-full")));
                 }
                 moved += stored;
                 left = if stored < taken || taken == 0 { 0 } else { left.saturating_sub(taken) };

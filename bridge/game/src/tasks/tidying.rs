@@ -55,7 +55,8 @@ pub(super) async fn fill_pits(body: &Body) -> Outcome<bool> {
     let dimension = body.world().dimension.clone();
     let places = body.known_places().await.unwrap_or_default();
     let is_home = |place: &&echo_tools::Place| {
-        plain(&place.dimension) == dimension && (place.protected_radius.is_some() || place.name.eq_ignore_ascii_case("home"))
+        plain(&place.dimension) == dimension
+            && (place.protected_radius.is_some() || place.name.eq_ignore_ascii_case("home"))
     };
     let homes: Vec<_> = places.iter().filter(is_home).collect();
     let is_near_home = |cell: &BlockPos| {
@@ -78,7 +79,10 @@ pub(super) async fn fill_pits(body: &Body) -> Outcome<bool> {
     pits.sort_by_key(|cell| -cell.y);
     let mut has_filled = false;
     for cell in pits {
-        let Some((block, _)) = supplies::spare_blocks(&body.carried(), &body.reserved(), false).into_iter().next() else { break };
+        let Some((block, _)) = supplies::spare_blocks(&body.carried(), &body.reserved(), false).into_iter().next()
+        else {
+            break;
+        };
         let is_open = terrain.is(cell, Traits::AIR) && terrain.ground_above(cell).is_none();
         if is_open && Side::ALL.iter().any(|side| terrain.is(cell + side.step(), Traits::SOLID)) {
             has_filled |= go_place_own(body, &Piece::plain(cell, block), Origin::Filling).await.is_ok();

@@ -1,5 +1,7 @@
 //! Trading with villagers and wandering traders.
 
+use echo_tools::{ToolError, words};
+
 use super::{animals::use_on, hunt::in_sight};
 use crate::{
     body::{Body, Outcome, Recipient},
@@ -39,7 +41,8 @@ pub(crate) async fn ask_offers(body: &Body, merchant: i32) -> Outcome<Vec<Offer>
 pub(crate) async fn trade(body: &Body, merchant: &Entity, index: usize, expected: Name, times: u32) -> Outcome<u32> {
     let offers = ask_offers(body, merchant.id).await?;
     let offer = offers.get(index).filter(|offer| offer.goods.name == expected && offer.left > 0);
-    let offer = offer.ok_or_else(|| FAIL«sold-out: The {@kind} has no more {@expected} to trade today. ||| 这位{@kind}今天没有{@expected}可以交易了。 ;; kind = merchant.name»)?;
+    let offer =
+        offer.ok_or_else(|| ToolError::failed(words!("sold-out", expected = expected, kind = merchant.name)))?;
     let mut times = times.min(offer.left);
     for cost in &offer.price {
         times = times.min(body.count(&[cost.name]) / cost.count);
@@ -69,5 +72,5 @@ pub(crate) async fn trade(body: &Body, merchant: &Entity, index: usize, expected
     if let Some(known) = body.notes().offers.get_mut(&merchant.id).and_then(|offers| offers.get_mut(index)) {
         known.left = known.left.saturating_sub(done);
     }
-    if done == 0 { outcome.and(Err(FAIL«no-result»)) } else { Ok(done) }
+    if done == 0 { outcome.and(Err(ToolError::failed(words!("no-result")))) } else { Ok(done) }
 }

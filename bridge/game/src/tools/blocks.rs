@@ -6,7 +6,7 @@ use azalea::{
     BlockPos,
     registry::{builtin::BlockKind, tags::blocks as tags},
 };
-use echo_tools::{Group, NoInput, Spec, Tool, ToolError};
+use echo_tools::{Spec, Tool, ToolError, words};
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -29,12 +29,10 @@ pub(super) fn tools(bot: &Bot) -> Vec<Tool> {
     let digging = "Walks to one block, breaks it and picks up the drop.";
     let placing = "Walks there and places a carried block. A state may follow the name: oak_stairs[facing=east].";
     let building = "Builds from carried blocks, in any order, with its own scaffolding. Block air clears. Says first what is missing. Repeat the call to resume.";
-    let farming = "Harvests and replants the ripe crops nearby, and sows bare farmland.";
     vec![
         acting(Spec::acting("dig_block", digging).destructive(), bot, dig_block),
         acting(Spec::acting("place_block", placing), bot, place_block),
         acting(Spec::acting("build", building).deadline(minutes(45)).destructive(), bot, build),
-        acting(Spec::acting("farm", farming).group(Group::FARM).deadline(minutes(15)), bot, farm),
         acting(Spec::acting("use_block", "Right-clicks a block, such as a door, lever or button."), bot, use_block),
     ]
 }
@@ -146,8 +144,12 @@ async fn build(body: &Body, Blueprint { blocks }: Blueprint) -> Outcome<Built> {
     Ok(Built { summary: format!("I placed {placed} blocks, and checked that all {total} are right."), placed })
 }
 
-async fn farm(body: &Body, _: NoInput) -> Outcome<Done> {
-    done(tasks::farm::farm(body).await?)
+pub(super) fn refuse_to_explode(body: &Body, block: &BlockFacts) -> Outcome {
+    let is_foreign_bed = tags::BEDS.contains(&block.kind) && body.world().dimension != "overworld";
+    if block.kind == BlockKind::RespawnAnchor || is_foreign_bed {
+        return Err(ToolError::failed(words!("could-explode", name = block.name())));
+    }
+    Ok(())
 }
 
 async fn use_block(body: &Body, at: At) -> Outcome<Done> {
@@ -156,11 +158,7 @@ async fn use_block(body: &Body, at: At) -> Outcome<Done> {
     let name = block.name();
     let at = shown(cell);
     let terrain = body.terrain();
-    if block.kind == BlockKind::RespawnAnchor
-        || (tags::BEDS.contains(&block.kind) && body.world().dimension != "overworld")
-    {
-        return Err(ToolError::failed(format!("The {name} could explode here, so I will not use it.")));
-    }
+    refuse_to_explode(body, block)?;
     let nothing = || ToolError::failed(format!("There is only {name} at {at}, and nothing to use."));
     if block.is(Traits::AIR) {
         return Err(nothing());

@@ -1,7 +1,7 @@
 //! Holding, eating, handing over and storing.
 
 use azalea::entity::{LookDirection, view_vector};
-use echo_tools::{Group, Spec, Tool, ToolError};
+use echo_tools::{Group, Spec, Summary, Tool, ToolError, words};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -35,9 +35,12 @@ pub(super) fn tools(bot: &Bot) -> Vec<Tool> {
 #[derive(Deserialize, JsonSchema)]
 struct Item {
     item: String,
+    /// Words of its name or enchantments, to pick one of several.
+    with: Option<String>,
 }
 
-async fn equip(body: &Body, Item { item }: Item) -> Outcome<Done> {
+async fn equip(body: &Body, Item { item, with }: Item) -> Outcome<Done> {
+    body.single_out(with.as_deref());
     let mut items = data::resolve_item(&item)?;
     // Of a group such as `pickaxe`, the one that lasts longest is the best.
     let carried =
@@ -93,17 +96,28 @@ async fn eat(body: &Body, AnyItem { item }: AnyItem) -> Outcome<Done> {
 struct Portion {
     item: String,
     count: Option<u32>,
+    /// Words of its name, enchantments or potion, to pick one of several.
+    with: Option<String>,
 }
 
 impl Portion {
     fn resolve(&self) -> Outcome<Amount> {
         let count = self.count.map(|count| count_of(Some(count))).transpose()?;
-        Ok(Amount { items: data::resolve_item(&self.item)?, count })
+        Ok(Amount { items: data::resolve_item(&self.item)?, count, with: self.with.clone() })
     }
 
     /// Fails unless that many are carried or worn. "All" leaves what is worn, unless there is no other.
     async fn carried(&self, body: &Body) -> Outcome<(Vec<Name>, u32)> {
-        let Amount { items, count } = self.resolve()?;
+        let Amount { items, count, with } = self.resolve()?;
+        body.single_out(with.as_deref());
+        if with.is_some_and(|words| !words.trim().is_empty()) {
+            let fitting: u32 = body.meant(&items).iter().map(|(_, stack)| stack.count).sum();
+            let count = count.unwrap_or(fitting.max(1));
+            if fitting < count {
+                return Err(ToolError::failed(words!("none-that-fits", item = data::label(&items))));
+            }
+            return Ok((items, count));
+        }
         let count = count.unwrap_or(body.count(&items)).max(1);
         let missing = count.saturating_sub(body.world().inventory.count_all(&items));
         if missing > 0 && body.is_creative() {
@@ -154,7 +168,7 @@ struct Visit {
 
 #[derive(Serialize, JsonSchema)]
 struct Contents {
-    summary: String,
+    summary: Summary,
     /// What the chest holds now.
     items: Vec<Counted>,
 }
@@ -166,5 +180,8 @@ async fn chest(body: &Body, visit: Visit) -> Outcome<Contents> {
     };
     let (contents, summary) =
         tasks::chest::use_chest(body, visit.at.cell()?, &resolve(&visit.put)?, &resolve(&visit.take)?).await?;
-    Ok(Contents { summary, items: contents.into_iter().map(|(name, count)| Counted { name, count }).collect() })
+    Ok(Contents {
+        summary: summary.into(),
+        items: contents.into_iter().map(|(name, count)| Counted { name, count }).collect(),
+    })
 }

@@ -16,6 +16,7 @@ use crate::{
         obtain::perform,
         smelt::choose_fuel,
         stations::{self, Station},
+        stock::Chests,
     },
 };
 
@@ -30,7 +31,7 @@ pub(super) fn tools(bot: &Bot) -> Vec<Tool> {
         acting(Spec::acting("collect", collecting).deadline(minutes(20)), bot, collect),
         acting(Spec::acting("craft", crafting), bot, craft),
         acting(Spec::acting("smelt", smelting).deadline(minutes(30)), bot, smelt),
-        acting(Spec::acting("obtain", obtaining).group(Group::CORE).deadline(minutes(45)), bot, obtain),
+        acting(Spec::acting("obtain", obtaining).group(Group::CORE).deadline(minutes(120)), bot, obtain),
     ]
 }
 
@@ -112,7 +113,7 @@ async fn craft(body: &Body, order: Order) -> Outcome<Gain> {
     let mut job = Job::begin(body);
     let crafting = async {
         for (index, step) in steps.iter().enumerate() {
-            body.progress(step.to_string(), index as u32, steps.len() as u32);
+            body.progress(step.words(), index as u32, steps.len() as u32);
             perform(body, &mut job, step).await?;
         }
         Ok(())
@@ -162,7 +163,15 @@ async fn smelt(body: &Body, order: Order) -> Outcome<Gain> {
     Ok(Gain { summary: format!("I smelted {count} {input} into {output}."), item: output.into(), count })
 }
 
-async fn obtain(body: &Body, order: Order) -> Outcome<Gain> {
+#[derive(Deserialize, JsonSchema)]
+struct Wish {
+    item: String,
+    count: Option<u32>,
+    /// Also take what is needed from chests seen before.
+    from_chests: Option<bool>,
+}
+
+async fn obtain(body: &Body, order: Wish) -> Outcome<Gain> {
     let items = data::resolve_item(&order.item)?;
     let count = count_of(order.count)?;
     let held = || body.world().inventory.count_all(&items);
@@ -175,6 +184,9 @@ async fn obtain(body: &Body, order: Order) -> Outcome<Gain> {
         return Ok(Gain { count: held(), ..taken });
     }
     let mut job = Job::begin(body);
+    if order.from_chests == Some(true) {
+        job.chests = Chests::Any;
+    }
     let steps = tasks::obtain::obtain(body, &mut job, &items, count).await?.len();
     let summary = format!("I have {} {item} now, after {steps} steps.{}", held(), job.protection_note(body));
     Ok(Gain { summary, item, count: held() })

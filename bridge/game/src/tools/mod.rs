@@ -3,6 +3,8 @@
 mod blocks;
 mod dry_run;
 mod errands;
+mod hands;
+mod homestead;
 mod items;
 mod making;
 mod map;
@@ -11,6 +13,8 @@ mod recipe_book;
 mod script;
 mod see;
 pub(crate) mod self_test;
+mod stations;
+mod storage;
 
 use std::time::Duration;
 
@@ -37,6 +41,10 @@ pub(crate) fn all(bot: &Bot) -> Vec<Tool> {
         Group::BUILD.of(blocks::tools(bot)),
         Group::GATHER.of(making::tools(bot)),
         Group::ITEMS.of(items::tools(bot)),
+        Group::ITEMS.of(hands::tools(bot)),
+        Group::ITEMS.of(storage::tools(bot)),
+        Group::FARM.of(homestead::tools(bot)),
+        stations::tools(bot),
         Group::LOOK.of(map::tools(bot)),
         dry_run::tools(bot),
         recipe_book::tools(bot),
@@ -107,6 +115,24 @@ impl At {
 
     fn cell(&self) -> Outcome<BlockPos> {
         self.point().map(BlockPos::from)
+    }
+}
+
+/// A place that may be left out.
+#[derive(Deserialize, JsonSchema)]
+struct MaybeAt {
+    x: Option<f64>,
+    y: Option<f64>,
+    z: Option<f64>,
+}
+
+impl MaybeAt {
+    fn cell(&self) -> Outcome<Option<BlockPos>> {
+        match (self.x, self.y, self.z) {
+            (Some(x), Some(y), Some(z)) => At { x, y, z }.cell().map(Some),
+            (None, None, None) => Ok(None),
+            _ => Err(ToolError::invalid("Give all of x, y and z, or none of them.")),
+        }
     }
 }
 

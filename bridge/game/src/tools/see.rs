@@ -120,6 +120,10 @@ struct Carried {
     /// The uses left in each kind of damaged tool.
     uses_left: BTreeMap<String, u32>,
     free_slots: usize,
+    /// Each item that has a name, enchantments or a potion.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(default)]
+    special: Vec<String>,
 }
 
 fn inventory(bot: &Bot, _: NoInput) -> Outcome<Carried> {
@@ -138,6 +142,11 @@ fn inventory(bot: &Bot, _: NoInput) -> Outcome<Carried> {
         worn: inventory.worn().map(|(_, stack)| stack.name.into()).collect(),
         uses_left,
         free_slots: inventory.empty_slots().count(),
+        special: inventory
+            .stacks()
+            .filter(|(_, stack)| stack.variant != 0)
+            .map(|(_, stack)| format!("{} ({})", stack.name, inventory.describe(&stack)))
+            .collect(),
     })
 }
 

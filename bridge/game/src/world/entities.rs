@@ -283,7 +283,9 @@ impl Entity {
     }
 
     pub(crate) fn is_pet(&self) -> bool {
-        self.tamed || self.leash_holder.is_some() || (self.named && matches!(self.category, Category::Animal | Category::Mob))
+        self.tamed
+            || self.leash_holder.is_some()
+            || (self.named && matches!(self.category, Category::Animal | Category::Mob))
     }
 
     pub(crate) fn is_villager(&self) -> bool {
@@ -354,7 +356,9 @@ impl Entity {
         self.changes = self.changes.wrapping_add(1);
         match (item.index, &item.value) {
             (_, EntityDataValue::Pose(pose)) => self.is_crouching = *pose == azalea::entity::Pose::Crouching,
-            (_, EntityDataValue::Boolean(bite)) if self.kind == EntityKind::FishingBobber && item.index > LIVING_FLAGS => {
+            (_, EntityDataValue::Boolean(bite))
+                if self.kind == EntityKind::FishingBobber && item.index > LIVING_FLAGS =>
+            {
                 self.has_bite = *bite;
             }
             (LIVING_FLAGS, EntityDataValue::Byte(flags)) if self.is_living() => self.is_using_item = flags & 1 != 0,

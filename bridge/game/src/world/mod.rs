@@ -24,18 +24,18 @@ mod window;
 use azalea::{BlockPos, Vec3, core::game_type::GameMode, registry::builtin::BlockKind};
 pub(crate) use blocks::{BlockFacts, Side, Traits};
 pub(crate) use coordinates::{bounds_of, cell_in, cell_out, cells_around, point_in, point_out, shown};
+pub(crate) use details::mentions;
 use echo_tools::Event;
 pub(crate) use entities::{Entities, Entity};
 pub(crate) use grid::Grid;
-pub(crate) use locator::Lead;
 pub(crate) use inventory::{ARMOUR, HOTBAR, Inventory, OFF_HAND, Stack};
-pub(crate) use details::mentions;
-pub(crate) use window::{Offer, Window};
+pub(crate) use locator::Lead;
 pub(crate) use me::{EYE_HEIGHT, FULL_AIR, Me, body_box};
 pub(crate) use sight::{FACES, Hit, REACH, box_between};
 pub(crate) use terrain::Terrain;
 #[cfg(test)]
 pub(crate) use terrain::tests::flat;
+pub(crate) use window::{Offer, Window};
 
 use crate::{
     chat::{Listed, RawLine},

@@ -18,8 +18,6 @@ const GROWING_SECONDS: f32 = 900.0;
 const BITE_SECONDS: f32 = 22.0;
 /// Of all catches. The rest is junk and treasure.
 const CATCHES: [(Name, f32); 4] = [("cod", 0.51), ("salmon", 0.21), ("pufferfish", 0.11), ("tropical_fish", 0.017)];
-/// What a portal takes besides its corners, to stand on while building it.
-const SCAFFOLD: u32 = 6;
 
 pub(super) struct Book {
     /// By item.
@@ -39,7 +37,7 @@ pub(super) static BOOK: LazyLock<Book> = LazyLock::new(|| {
     let planks = data::items().iter().filter(|item| item.name.ends_with("_planks") && item.fuel_ticks > 0);
     let portal = work("air", Work::Portal, 60.0)
         .consuming("obsidian", portal::OBSIDIAN)
-        .consuming("cobblestone", portal::CORNERS + SCAFFOLD)
+        .consuming("cobblestone", portal::CORNERS + portal::SCAFFOLD)
         .needing(&["flint_and_steel"]);
     Book { rules, portal, coals: ids(&["coal", "charcoal"]), planks: planks.map(|item| item.id as Id).collect() }
 });
@@ -118,7 +116,11 @@ fn handiwork() -> Vec<Rule> {
         work("water_bucket", Work::Fill("water"), 3.0).consuming("bucket", 1).at(at_block("water")),
         work("potion", Work::Fill("water"), 3.0).consuming("glass_bottle", 1).at(at_block("water")),
         work("lava_bucket", Work::Fill("lava"), 10.0).consuming("bucket", 1).at(at_block("lava")),
-        work("obsidian", Work::Cast, 30.0).needing(&["water_bucket"]).needing(&["bucket"]).needing(obsidian).at(at_block("lava")),
+        work("obsidian", Work::Cast, 30.0)
+            .needing(&["water_bucket"])
+            .needing(&["bucket"])
+            .needing(obsidian)
+            .at(at_block("lava")),
         work("carved_pumpkin", Work::Carve, 4.0).consuming("pumpkin", 1).needing(&["shears"]),
     ];
     for item in data::items().iter().map(|item| item.name) {
@@ -154,7 +156,8 @@ fn husbandry() -> Vec<Rule> {
         from_hive("honey_bottle").consuming("glass_bottle", 1),
     ];
     for (fish, share) in CATCHES {
-        rules.push(work(fish, Work::Fish, BITE_SECONDS).yielding(share).needing(&["fishing_rod"]).at(at_block("water")));
+        rules
+            .push(work(fish, Work::Fish, BITE_SECONDS).yielding(share).needing(&["fishing_rod"]).at(at_block("water")));
     }
     rules
 }

@@ -46,7 +46,14 @@ pub(super) fn with_fetching(steps: Vec<Step>, wish: (&[Name], u32), pockets: &St
     }
     ledger.require(wish.0, wish.1);
     let fetching = ledger.fetched.into_iter().map(|(item, count)| {
-        Step::Work(Chore { work: Work::Take, item, count, inputs: Vec::new(), tools: Vec::new(), seconds: FETCH_SECONDS })
+        Step::Work(Chore {
+            work: Work::Take,
+            item,
+            count,
+            inputs: Vec::new(),
+            tools: Vec::new(),
+            seconds: FETCH_SECONDS,
+        })
     });
     fetching.chain(steps).collect()
 }

@@ -1,6 +1,6 @@
 //! Says why there is no plan, and what would help.
 
-use echo_tools::ToolError;
+use echo_tools::{ToolError, Words, words};
 
 use super::{
     Stock, Surroundings,
@@ -26,7 +26,8 @@ fn in_use(options: &[Id], stock: &Stock) -> Vec<Id> {
 
 pub(super) fn unobtainable(rules: &Rules, wanted: &[Id], count: u32, stock: &Stock, near: &Surroundings) -> ToolError {
     // What is held and never used up is as good as endless.
-    let lasts = |id: Id| data::items()[id].durability.is_some() || matches!(rule::name(id), "crafting_table" | "furnace");
+    let lasts =
+        |id: Id| data::items()[id].durability.is_some() || matches!(rule::name(id), "crafting_table" | "furnace");
     let estimate = Estimate::new(rules, &rules.involved(wanted), |id| lasts(id) && held(&[id], stock) > 0, near, true);
     let mut trail = Vec::new();
     let (mut lacking, mut needed) = (wanted.to_vec(), count);
@@ -52,9 +53,9 @@ pub(super) fn unobtainable(rules: &Rules, wanted: &[Id], count: u32, stock: &Sto
     let goal = named(wanted);
     let have = held(&lacking, stock);
     let cause = if lacking == wanted {
-        «no-plan: Cannot obtain {count} {@goal}; have {have}. ||| 弄不到 {count} 个{@goal}，现在有 {have} 个。»
+        words!("no-plan", count = count, goal = goal, have = have)
     } else {
-        «no-plan-for-part: Cannot obtain {count} {@goal}: it takes {@part}; have {have} of {needed}. ||| 弄不到 {count} 个{@goal}：需要 {needed} 个{@part}，现在有 {have} 个。 ;; part = named(&lacking)»
+        words!("no-plan-for-part", count = count, goal = goal, have = have, needed = needed, part = named(&lacking))
     };
     ToolError::failed(cause).and(remedy(rules, &lacking, near))
 }
@@ -62,7 +63,8 @@ pub(super) fn unobtainable(rules: &Rules, wanted: &[Id], count: u32, stock: &Sto
 /// What making `count` by a rule takes. Empty if its site cannot be reached anyway.
 fn needs(rule: &Rule, count: u32, near: &Surroundings) -> Vec<(Vec<Id>, u32)> {
     let Some(trip) = near.trip(rule.site) else { return Vec::new() };
-    let parts = rule.consumes.iter().map(|slot| (slot.options.clone(), rule.times_for(count).saturating_mul(slot.count)));
+    let parts =
+        rule.consumes.iter().map(|slot| (slot.options.clone(), rule.times_for(count).saturating_mul(slot.count)));
     let mut all: Vec<_> = parts.chain(rule.needs.iter().map(|tools| (tools.clone(), 1))).collect();
     if matches!(rule.method, Method::Smelt) {
         all.push(([&BOOK.coals[..], &BOOK.planks].concat(), 1));
@@ -79,7 +81,8 @@ fn needs(rule: &Rule, count: u32, near: &Surroundings) -> Vec<(Vec<Id>, u32)> {
 }
 
 fn remedy(rules: &Rules, lacking: &[Id], near: &Surroundings) -> Words {
-    let mut out_of_reach = lacking.iter().flat_map(|item| rules.of(*item)).filter(|rule| near.trip(rule.site).is_none());
+    let mut out_of_reach =
+        lacking.iter().flat_map(|item| rules.of(*item)).filter(|rule| near.trip(rule.site).is_none());
     let wild = out_of_reach.find_map(|rule| match rule.site {
         Site::Block(block) => Some((block.name, block.dimension)),
         Site::Mob(mob) => Some((mob.name, None)),
@@ -88,11 +91,13 @@ fn remedy(rules: &Rules, lacking: &[Id], near: &Surroundings) -> Words {
     let mined = data::block(rule::name(lacking[0])).filter(|block| block.natural);
     let other_drop = mined.and_then(|block| block.drops.first()).filter(|loot| loot.item != rule::name(lacking[0]));
     match (wild, other_drop) {
-        (Some((source, _)), _) if near.unavailable.contains(source) => «source-not-found: I searched for {@source} and found none. Lead me to some, or give me what is missing. ||| 我找过{@source}，没有找到。请带我去，或者把缺的东西给我。»,
-        (Some((source, Some(dimension))), _) if near.here() != dimension => «source-elsewhere: It comes from {@source} in {@dimension}. Take me there, or give me what is missing. ||| 它来自{@dimension}的{@source}。请带我去，或者把缺的东西给我。»,
-        (Some((source, _)), _) => «source-unseen: It comes from {@source}, and none is in sight. Lead me to some, or give me what is missing. ||| 它来自{@source}，但附近看不到。请带我去，或者把缺的东西给我。»,
-        (None, Some(loot)) => «drops-other: Mining it gives {@item} instead. Ask for {@item}. ||| 挖它只会得到{@item}。请改要{@item}。 ;; item = loot.item»,
-        (None, None) => «no-source: I cannot mine, hunt, craft or smelt that here. Give it to me, or take it from a chest. ||| 我在这里没法挖到、猎到、合成或烧出它。请把它给我，或者让我从箱子里拿。»,
+        (Some((source, _)), _) if near.unavailable.contains(source) => words!("source-not-found", source = source),
+        (Some((source, Some(dimension))), _) if near.here() != dimension => {
+            words!("source-elsewhere", source = source, dimension = dimension)
+        }
+        (Some((source, _)), _) => words!("source-unseen", source = source),
+        (None, Some(loot)) => words!("drops-other", item = loot.item),
+        (None, None) => words!("no-source"),
     }
 }
 
@@ -107,16 +112,18 @@ pub(super) fn uncraftable(rules: &Rules, wanted: &[Id], count: u32, stock: &Stoc
         Some((lack, short, recipe.needs_table()))
     });
     let Some((_, short, needs_table)) = shortfalls.min_by(|a, b| a.0.total_cmp(&b.0)) else {
-        return FAIL«no-crafting-recipe: {@goal} has no crafting recipe. ||| {@goal}没有合成配方。 ||| Use obtain, which also mines, hunts and smelts.»;
+        return ToolError::failed(words!("no-crafting-recipe", goal = goal));
     };
     let mut lacks: Vec<_> = short
         .iter()
-        .map(|((has, needs), slot)| «short-of-part: have {has} of {needs} {@part} ||| 需要 {needs} 个{@part}，只有 {has} 个 ;; part = named(&in_use(&slot.options, stock))»)
+        .map(|((has, needs), slot)| {
+            words!("short-of-part", has = has, needs = needs, part = named(&in_use(&slot.options, stock)))
+        })
         .collect();
     if lacks.is_empty() && needs_table {
-        lacks.push(«short-of-table: need a { NAME("crafting_table") }, or 4 more planks ||| 需要一个工作台，或者再来 4 块木板»);
+        lacks.push(words!("short-of-table"));
     } else if lacks.is_empty() {
-        lacks.push(«short-of-parts: too few ingredients ||| 材料不够»);
+        lacks.push(words!("short-of-parts"));
     }
-    FAIL«cannot-craft: Cannot craft {count} {@goal}: {lacks}. ||| 合成不了 {count} 个{@goal}：{lacks}。 ||| Use obtain to gather what is missing. ;; lacks = Words::clauses(lacks)»
+    ToolError::failed(words!("cannot-craft", count = count, goal = goal, lacks = Words::clauses(lacks)))
 }

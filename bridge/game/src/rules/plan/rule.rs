@@ -55,7 +55,16 @@ impl Rule {
     /// One item, for nothing, anywhere.
     pub(super) fn new(item: &str, method: Method, seconds: f32) -> Self {
         let site = Site::Anywhere;
-        Self { item: id(item), yields: 1.0, consumes: Vec::new(), needs: Vec::new(), site, seconds, limit: None, method }
+        Self {
+            item: id(item),
+            yields: 1.0,
+            consumes: Vec::new(),
+            needs: Vec::new(),
+            site,
+            seconds,
+            limit: None,
+            method,
+        }
     }
 
     pub(super) fn yielding(self, yields: f32) -> Self {

@@ -174,11 +174,19 @@ impl<'a> Search<'a> {
         }
         parts.iter().for_each(|taken| draft.spend(taken));
         // Luck is not counted on, so what comes from the land is planned to the item.
-        let made = if rule.item == 0 { 0 } else if rule.is_outdoors() { count } else { times * rule.yields as u32 };
+        let made = if rule.item == 0 {
+            0
+        } else if rule.is_outdoors() {
+            count
+        } else {
+            times * rule.yields as u32
+        };
         let item = rule::name(rule.item);
         let seconds = rule.seconds * times as f32;
         match (rule.method, rule.site) {
-            (Method::Mine, Site::Block(block)) => draft.steps.push(self.mining(block, rule, count, trip, place.instead)),
+            (Method::Mine, Site::Block(block)) => {
+                draft.steps.push(self.mining(block, rule, count, trip, place.instead))
+            }
             (Method::Hunt, Site::Mob(mob)) => {
                 draft.steps.push(Step::Hunt { mobs: vec![mob.name], item, count, in_sight: trip.distance.is_some() });
             }
@@ -225,7 +233,7 @@ impl<'a> Search<'a> {
                 if let (Method::Mine, Site::Block(like)) = (alike.method, alike.site)
                     && like.harvest_tools == block.harvest_tools
                     && like.dimension == block.dimension
-&& alike.yields >= rule.yields
+                    && alike.yields >= rule.yields
                     && self.surroundings.trip(alike.site).is_some()
                     && !blocks.contains(&like.name)
                 {
@@ -306,7 +314,9 @@ impl<'a> Search<'a> {
             _ => &[],
         };
         let is_alike = |other: &&Rule| {
-            discriminant(&other.method) == discriminant(&rule.method) && other.yields == rule.yields && other.consumes.len() == 1
+            discriminant(&other.method) == discriminant(&rule.method)
+                && other.yields == rule.yields
+                && other.consumes.len() == 1
         };
         let alike = items.iter().flat_map(|item| self.rules.of(*item)).filter(is_alike);
         alike.flat_map(|other| &other.consumes[0].options).copied().collect()

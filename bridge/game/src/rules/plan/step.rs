@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use echo_tools::{Words, words};
+
 use super::estimate::{CRAFT_SECONDS, SMELT_SECONDS, dig_seconds, kill_seconds};
 use crate::data::{self, Name, Stock, label};
 
@@ -11,13 +13,35 @@ const APPROACH_SECONDS: f32 = 5.0;
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Step {
     /// Dig any of `blocks` until there are `count` more of `items`. The plan counts on the first of each.
-    Mine { blocks: Vec<Name>, items: Vec<Name>, count: u32, in_sight: bool },
+    Mine {
+        blocks: Vec<Name>,
+        items: Vec<Name>,
+        count: u32,
+        in_sight: bool,
+    },
     /// Kill any of `mobs` until there are `count` more of `item`.
-    Hunt { mobs: Vec<Name>, item: Name, count: u32, in_sight: bool },
+    Hunt {
+        mobs: Vec<Name>,
+        item: Name,
+        count: u32,
+        in_sight: bool,
+    },
     /// Craft `grid`, which is in rows from the top left, `times` over. That makes `count` items.
-    Craft { item: Name, times: u32, count: u32, grid: [[Option<Name>; 3]; 3], needs_table: bool },
+    Craft {
+        item: Name,
+        times: u32,
+        count: u32,
+        grid: [[Option<Name>; 3]; 3],
+        needs_table: bool,
+    },
     /// One load of a furnace.
-    Smelt { input: Name, output: Name, count: u32, fuel: Name, fuel_count: u32 },
+    Smelt {
+        input: Name,
+        output: Name,
+        count: u32,
+        fuel: Name,
+        fuel_count: u32,
+    },
     Work(Chore),
 }
 
@@ -89,7 +113,9 @@ impl Step {
     /// The tools that it takes, one from each list.
     pub(crate) fn tools(&self) -> Vec<Vec<Name>> {
         let mut tools = match self {
-            Self::Mine { blocks, .. } => data::block(blocks[0]).iter().map(|block| block.harvest_tools.clone()).collect(),
+            Self::Mine { blocks, .. } => {
+                data::block(blocks[0]).iter().map(|block| block.harvest_tools.clone()).collect()
+            }
             Self::Hunt { mobs, .. } => data::mob(mobs[0]).into_iter().map(super::book::weapons_for).collect(),
             Self::Work(chore) => chore.tools.clone(),
             _ => Vec::new(),
@@ -152,32 +178,36 @@ impl Step {
 
     pub(crate) fn words(&self) -> Words {
         let (item, count) = self.output();
-        let sought = |in_sight: &bool, step: Words| if *in_sight { step } else { «step-find: find and {step} ||| 寻找并{step}» };
+        let sought = |in_sight: &bool, step: Words| if *in_sight { step } else { words!("step-find", step = step) };
         match self {
             Self::Mine { blocks, items, in_sight, .. } if blocks == items => {
-                sought(in_sight, «step-mine: mine {count} {@block} ||| 挖 {count} 个{@block} ;; block = label(blocks)»)
+                sought(in_sight, words!("step-mine", count = count, block = label(blocks)))
             }
             Self::Mine { blocks, items, in_sight, .. } => {
-                sought(in_sight, «step-mine-for: mine {@block} for {count} {@item} ||| 挖{@block}得到 {count} 个{@item} ;; block = blocks[0], item = label(items)»)
+                sought(in_sight, words!("step-mine-for", count = count, block = blocks[0], item = label(items)))
             }
             Self::Hunt { mobs, in_sight, .. } => {
-                sought(in_sight, «step-hunt: hunt {@mob} for {count} {@item} ||| 猎杀{@mob}得到 {count} 个{@item} ;; mob = label(mobs)»)
+                sought(in_sight, words!("step-hunt", count = count, item = item, mob = label(mobs)))
             }
-            Self::Craft { needs_table: true, .. } => «step-craft-at-table: craft {count} {@item} at a table ||| 在工作台合成 {count} 个{@item}»,
-            Self::Craft { .. } => «step-craft: craft {count} {@item} ||| 合成 {count} 个{@item}»,
-            Self::Smelt { input, fuel, fuel_count, .. } => «step-smelt: smelt {count} {@input} into {@item} with {fuel_count} {@fuel} ||| 用 {fuel_count} 个{@fuel}把 {count} 个{@input}烧成{@item}»,
+            Self::Craft { needs_table: true, .. } => words!("step-craft-at-table", count = count, item = item),
+            Self::Craft { .. } => words!("step-craft", count = count, item = item),
+            Self::Smelt { input, fuel, fuel_count, .. } => {
+                words!("step-smelt", count = count, input = input, item = item, fuel_count = fuel_count, fuel = fuel)
+            }
             Self::Work(chore) => match chore.work {
-                Work::Take => «step-take: take {count} {@item} from a chest ||| 从箱子里拿 {count} 个{@item}»,
-                Work::Snip(source) | Work::Fill(source) | Work::Handle(source) => «step-get-from: get {count} {@item} from {@source} ||| 从{@source}获得 {count} 个{@item}»,
-                Work::Cast | Work::Harden => «step-cast: cast {count} {@item} beside water ||| 用水浇出 {count} 个{@item}»,
-                Work::Carve => «step-carve: carve {count} {@item} ||| 削出 {count} 个{@item}»,
-                Work::Hive => «step-get-from ;; source = "bee_nest"»,
-                Work::Grow => «step-grow: grow {count} {@item} ||| 种出 {count} 个{@item}»,
-                Work::Fish => «step-fish: fish for {count} {@item} ||| 钓 {count} 条{@item}»,
-                Work::Cut => «step-cut: cut {count} {@item} at a stonecutter ||| 用切石机切出 {count} 个{@item}»,
-                Work::Smith => «step-smith: make {count} {@item} at a smithing table ||| 在锻造台做 {count} 个{@item}»,
-                Work::Trade { .. } => «step-trade: trade for {count} {@item} ||| 交易得到 {count} 个{@item}»,
-                Work::Portal => «step-portal: build and light a Nether portal ||| 建造并点燃下界传送门»,
+                Work::Take => words!("step-take", count = count, item = item),
+                Work::Snip(source) | Work::Fill(source) | Work::Handle(source) => {
+                    words!("step-get-from", count = count, item = item, source = source)
+                }
+                Work::Cast | Work::Harden => words!("step-cast", count = count, item = item),
+                Work::Carve => words!("step-carve", count = count, item = item),
+                Work::Hive => words!("step-get-from", count = count, item = item, source = "bee_nest"),
+                Work::Grow => words!("step-grow", count = count, item = item),
+                Work::Fish => words!("step-fish", count = count, item = item),
+                Work::Cut => words!("step-cut", count = count, item = item),
+                Work::Smith => words!("step-smith", count = count, item = item),
+                Work::Trade { .. } => words!("step-trade", count = count, item = item),
+                Work::Portal => words!("step-portal"),
             },
         }
     }

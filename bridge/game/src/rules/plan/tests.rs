@@ -80,8 +80,8 @@ fn replay(step: &Step, stock: &mut Stock, near: &Surroundings) -> Result<(), Str
 /// An inventory and surroundings made of things that bear on `item`.
 fn scene(item: Name, random: &mut fastrand::Rng) -> (Stock, Surroundings) {
     let involved = Rules::default().involved(&rule::ids(&[item]));
-    let held = (0..random.usize(..7))
-        .map(|_| (rule::name(involved[random.usize(..involved.len())]).into(), random.u32(1..9)));
+    let held =
+        (0..random.usize(..7)).map(|_| (rule::name(involved[random.usize(..involved.len())]).into(), random.u32(1..9)));
     let stock = held.collect();
     let (blocks, mobs) = sources(&[item]);
     let stations = ["crafting_table", "furnace"].into_iter().filter(|_| random.bool()).collect();
@@ -111,7 +111,13 @@ fn the_plan_of_every_obtainable_item_replays() {
             let Ok(steps) = plan(&[item], count, &stock, &near) else {
                 // The estimate tries every source, so it knows whether the search missed a way.
                 let ids = rule::ids(&[item]);
-                let afresh = estimate::Estimate::new(&Rules::default(), &Rules::default().involved(&ids), |_| false, &near, true);
+                let afresh = estimate::Estimate::new(
+                    &Rules::default(),
+                    &Rules::default().involved(&ids),
+                    |_| false,
+                    &near,
+                    true,
+                );
                 assert!(afresh.of_any(&ids).is_infinite(), "no plan for {context}");
                 continue;
             };
@@ -251,7 +257,8 @@ fn a_chest_gives_only_what_the_plan_uses() {
 
 #[test]
 fn the_nether_takes_a_portal_unless_one_is_known() {
-    let builds = |near: &Surroundings| told("quartz", 1, &Stock::new(), near).iter().any(|step| step.contains("portal"));
+    let builds =
+        |near: &Surroundings| told("quartz", 1, &Stock::new(), near).iter().any(|step| step.contains("portal"));
     assert!(builds(&Surroundings::default()));
     assert!(!builds(&Surroundings { portal: true, ..Surroundings::default() }));
 }

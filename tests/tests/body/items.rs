@@ -47,7 +47,8 @@ async fn a_chest_is_filled_emptied_and_remembered() {
     rig.fails("chest", json!({ "x": 8, "y": 64, "z": 0, "take": take }), "Took 6 iron_ingot: the chest has no more")
         .await;
     let place = rig.notebook.0.lock().unwrap()[0].clone();
-    assert_eq!((&*place.name, place.note.as_deref()), ("chest at 8 64 0", Some("It holds 70 cobblestone.")));
+    assert_eq!(place.name, "chest at 8 64 0");
+    assert!(place.note.unwrap().starts_with("It holds 70 cobblestone. Seen 20"));
     rig.fails("chest", json!({ "x": 8, "y": 63, "z": 0 }), "no chest").await;
 }
 

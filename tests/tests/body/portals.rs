@@ -1,0 +1,30 @@
+use serde_json::json;
+
+use crate::{
+    rig::{ECHO, Rig},
+    scene::give_all,
+};
+
+#[tokio::test]
+async fn it_builds_a_portal_and_brings_quartz_home() {
+    let (world, rig) = Rig::flat().await;
+    let ore = json!({ "from": [4, 63, 4], "to": [4, 63, 4], "block": "nether_quartz_ore", "dimension": "the_nether" });
+    world.call::<()>("fill", ore).await;
+    give_all(&world, &[("obsidian", 10), ("cobblestone", 10), ("flint_and_steel", 1), ("diamond_pickaxe", 1)]).await;
+    rig.as_friend("obtain", json!({ "item": "quartz" })).await.unwrap();
+    let player = world.player(ECHO).await;
+    assert_eq!((world.count(ECHO, "quartz").await, player.dimension.as_str()), (1, "overworld"));
+    assert_eq!(world.count_blocks([-8, 64, -8], [8, 70, 8], "nether_portal").await, 6);
+    assert_eq!(world.refusals().await, []);
+}
+
+#[tokio::test]
+async fn obsidian_is_cast_from_buried_lava() {
+    let (world, rig) = Rig::flat().await;
+    world.fill([4, 62, 0], [5, 62, 1], "lava").await;
+    give_all(&world, &[("water_bucket", 1), ("bucket", 1)]).await;
+    world.give_enchanted(ECHO, "diamond_pickaxe", &[("efficiency", 5)]).await;
+    rig.ok("obtain", json!({ "item": "obsidian", "count": 2 })).await;
+    assert_eq!((world.count(ECHO, "obsidian").await, world.count(ECHO, "water_bucket").await), (2, 1));
+    assert_eq!((world.player(ECHO).await.health, world.refusals().await), (20.0, vec![]));
+}

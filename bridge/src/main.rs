@@ -21,6 +21,8 @@ use std::{io::IsTerminal, process::ExitCode, time::Duration};
 use clap::Parser;
 use tracing_subscriber::EnvFilter;
 
+static MESSAGES: echo_tools::Messages = echo_tools::messages!("../..": "chat");
+
 /// Other crates are silent by default, because their messages can quote players.
 const DEFAULT_LOG: &str = "off,echo_loop=info,echo_agent=info,echo_game=info,echo_mcp=info,echo_memory=info,\
                            echo_sandbox=info,echo_tools=info";

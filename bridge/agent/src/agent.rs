@@ -9,8 +9,8 @@ use std::{
 };
 
 use echo_tools::{
-    Approver, Audience, Call, Caller, Eraser, Halt, Language, Memory, Origin, Registry, Role, State, Summarizer, Tool,
-    World,
+    Approver, Audience, Call, Caller, Eraser, Halt, Job, Language, Memory, Origin, Registry, Role, State, Summarizer,
+    Tool, World, words,
 };
 use futures::FutureExt;
 use parking_lot::Mutex;
@@ -19,8 +19,9 @@ use tokio_util::task::TaskTracker;
 
 use crate::{
     AgentConfig, AgentState, Budget, Happening, Limits, Model, Outcome, Report, Shortcut, TurnEvent,
+    checkpoint::Checkpoints,
+    goal,
     inbox::{Inbox, Task, Ticket, Waiting},
-    job::Jobs,
     shortcuts::Script,
     summarizer::Condenser,
     talk::Talk,
@@ -56,6 +57,8 @@ pub struct Message {
     pub text: String,
     /// Set when the words answer one of the loop's own offers.
     pub shortcut: Option<Shortcut>,
+    /// What the model is told along with the words, such as what the speaker was looking at.
+    pub aside: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -95,7 +98,7 @@ pub(crate) struct Core {
     pub(crate) approver: Arc<dyn Approver>,
     pub(crate) inbox: Mutex<Inbox>,
     pub(crate) talk: Mutex<Talk>,
-    pub(crate) jobs: Jobs,
+    pub(crate) checkpoints: Checkpoints,
     /// The last script that was offered as a skill.
     pub(crate) script: Mutex<Option<Script>>,
     /// Whether a turn is answering danger.
@@ -122,7 +125,7 @@ impl Agent {
             voice,
             inbox: Mutex::default(),
             talk: Mutex::default(),
-            jobs: Jobs::new(state),
+            checkpoints: Checkpoints::new(state),
             script: Mutex::default(),
             in_danger: watch::Sender::new(false),
             closing: Halt::new(),
@@ -147,8 +150,9 @@ impl Agent {
         match admitted {
             Ok(()) => core.inbox.lock().push(Waiting::new(message, reply)),
             Err(refusal) => {
-                core.say_once(&message.caller, refusal.line(language));
-                let _ = reply.send(Report::plain(Outcome::Limit, refusal.line(language)));
+                let line = refusal.words().in_language(language);
+                core.say_once(&message.caller, &line);
+                let _ = reply.send(Report::plain(Outcome::Limit, line));
             }
         }
         core.start_turns();
@@ -175,7 +179,7 @@ impl Agent {
         core.inbox.lock().erase(eraser);
         core.talk.lock().erase(eraser);
         core.script.lock().take_if(|script| eraser.reaches(&script.caller.audience(), &(&script.goal, &script.code)));
-        core.jobs.erase(eraser).await;
+        core.checkpoints.erase(eraser).await;
     }
 
     /// Ends, without a word, the turns and waiting messages that `by` may end: a guest's own, and
@@ -191,7 +195,7 @@ impl Agent {
     }
 
     pub fn state(&self) -> AgentState {
-        let (settings, job) = (self.0.settings(), self.0.jobs.current());
+        let (settings, job) = (self.0.settings(), self.0.checkpoints.current());
         let (turns, queued) = self.0.inbox.lock().overview();
         AgentState {
             model: settings.model.as_ref().map(Model::to_string),
@@ -208,26 +212,44 @@ impl Agent {
         self.0.events.subscribe()
     }
 
-    /// `update_plan` and `ask_agent`.
+    /// The loop's own tools.
     pub fn tools(&self) -> Vec<Tool> {
-        tools::all(self)
+        tools::all(self).into_iter().chain(goal::tools(self)).collect()
     }
 
     pub fn summarizer(&self) -> Arc<dyn Summarizer> {
         Arc::new(Condenser::new(self.0.clone()))
     }
 
-    /// If the last run ended during a job, offers to resume it, and returns the offer.
+    /// If the last run ended during a request, offers to resume it, and returns the offer. One that had a job under
+    /// way needs none, as the job carries on.
     pub async fn offer_resume(&self) -> Option<String> {
         let core = &self.0;
-        let job = core.jobs.restore().await?;
-        let (name, goal) = (&core.name, one_line(&job.goal, 120));
-        let offer = Language::choose(core.settings().config.language.as_deref(), &goal).pick(
-            format!("I restarted while working on \"{goal}\". Say \"{name}, resume\" and I will carry on."),
-            format!("我重启前正在做“{goal}”。说“{name}，继续”，我就接着做。"),
-        );
+        let job = core.checkpoints.restore().await?;
+        if core.registry.jobs().open().iter().any(|open| job.led_to(open)) {
+            return None;
+        }
+        let language = Language::choose(core.settings().config.language.as_deref(), &job.goal);
+        let offer = words!("offer-to-resume", goal = one_line(&job.goal, 120), name = &core.name).in_language(language);
         core.say(&job.caller, &offer);
         Some(offer)
+    }
+
+    /// For a job that has outlasted the turn that began it: the message that has the model finish the request.
+    pub async fn after_job(&self, job: &Job, is_wanted: bool) -> Option<Message> {
+        let core = &self.0;
+        let checkpoint = core.checkpoints.current().filter(|it| it.is_idle() && it.led_to(job))?;
+        if !is_wanted || core.settings().model.is_none() {
+            core.checkpoints.release(None, false).await;
+            return None;
+        }
+        let aside = format!("Your last call for it, {}, has ended: do not make it again.", job.tool());
+        Some(Message {
+            caller: job.caller().clone(),
+            text: checkpoint.goal,
+            shortcut: Some(Shortcut::Resume),
+            aside: Some(aside),
+        })
     }
 
     /// Works on `goal` in a fresh context, with the rights of `call`, and stops when `call` does.
@@ -236,13 +258,18 @@ impl Agent {
     }
 
     pub(crate) async fn run_for(&self, task: Task, goal: &str) -> Report {
+        self.run_with(task, goal, None).await
+    }
+
+    pub(crate) async fn run_with(&self, task: Task, goal: &str, aside: Option<String>) -> Report {
         if let Some(refusal) = refuse_size(goal) {
             return refusal;
         }
         let (call, (reply, answer)) = (task.call.clone(), oneshot::channel());
         let words = goal.trim().strip_prefix(&self.0.name).map_or(goal, |rest| rest.trim_start_matches([',', '，']));
         let shortcut = Shortcut::parse(words).filter(|_| !task.fresh);
-        let waiting = Waiting::new(Message { caller: call.caller().clone(), text: goal.into(), shortcut }, reply);
+        let waiting =
+            Waiting::new(Message { caller: call.caller().clone(), text: goal.into(), shortcut, aside }, reply);
         let Some(ticket) = self.0.inbox.lock().start_task(waiting, task, &self.0.closing) else {
             return Report::plain(Outcome::Limit, "I have too many tasks already. Ask again when one has ended.");
         };
@@ -310,7 +337,7 @@ impl Core {
         }
     }
 
-    fn start_turns(self: &Arc<Self>) {
+    pub(crate) fn start_turns(self: &Arc<Self>) {
         while let Some(ticket) = { self.inbox.lock().next(&self.closing, Instant::now()) } {
             self.spawn_turn(ticket);
         }
@@ -330,6 +357,9 @@ impl Core {
         if is_danger {
             self.in_danger.send_replace(true);
         }
+        // Between two of its actions the body is free, and the queue must not take that for the end.
+        let is_direct = ticket.task.as_ref().is_none_or(|task| !task.call.is_yielding());
+        let hold = (is_direct && !is_danger && ticket.speaker.role > Role::Guest).then(|| self.registry.jobs().hold());
         let run = async move {
             let ended = AssertUnwindSafe(Turn::new(core.clone(), ticket).run()).catch_unwind().await;
             if is_danger {
@@ -344,6 +374,7 @@ impl Core {
                 Err(_) => tracing::error!("A turn hit a fault in echo-loop. Please report it, with this log."),
             }
             core.start_turns();
+            drop(hold);
         };
         self.tasks.spawn_on(run, &self.runtime);
     }

@@ -69,6 +69,10 @@ pub struct Limits {
     pub daily_tokens: u64,
     /// The part of the daily budget that guests may use.
     pub guest_percent: u8,
+    /// The part of the daily budget that the bots' own goals may use.
+    pub goal_percent: u8,
+    /// The turns that one goal may take.
+    pub goal_turns: u32,
 }
 
 impl Default for Limits {
@@ -85,6 +89,8 @@ impl Default for Limits {
             daily_calls: 500,
             daily_tokens: 2_000_000,
             guest_percent: 30,
+            goal_percent: 30,
+            goal_turns: 10,
         }
     }
 }
@@ -99,6 +105,8 @@ impl Limits {
         within("malformed", self.malformed, 1..=1000)?;
         within("reflections", self.reflections, 0..=100)?;
         within("exchanges", self.exchanges, 1..=1_000_000)?;
+        within("goal_turns", self.goal_turns, 1..=1000)?;
+        within("goal_percent", self.goal_percent, 0..=100)?;
         within("guest_percent", self.guest_percent, 0..=100)
     }
 }

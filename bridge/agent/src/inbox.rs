@@ -1,7 +1,8 @@
 //! Who gets a turn, and when.
 //!
 //! Each speaker has at most one turn, and only their own messages join it, so that nobody's words
-//! run with another's rights. Several turns run at once; the body's lease settles any conflict.
+//! run with another's rights. A turn that waits on a long job does not count, so its speaker is heard at once by a
+//! second one. Several turns run at once; the body's lease settles any conflict.
 
 use std::{
     collections::HashMap,
@@ -9,7 +10,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use echo_tools::{Call, Caller, Eraser, Halt, Language, Origin, Role, StopReason};
+use echo_tools::{Call, Caller, Eraser, Halt, Origin, Role, StopReason, Words, words};
 use tokio::sync::oneshot;
 
 use crate::{Message, Model, Report, Shortcut, TurnState, text::clip};
@@ -29,6 +30,7 @@ pub(crate) struct Waiting {
     pub(crate) speaker: Caller,
     pub(crate) text: String,
     pub(crate) shortcut: Option<Shortcut>,
+    pub(crate) aside: Option<String>,
     /// The role of whoever caused it, whose share of the budget pays.
     pub(crate) payer: Role,
     pub(crate) reply: oneshot::Sender<Report>,
@@ -36,8 +38,8 @@ pub(crate) struct Waiting {
 
 impl Waiting {
     pub(crate) fn new(message: Message, reply: oneshot::Sender<Report>) -> Self {
-        let Message { caller, text, shortcut } = message;
-        Self { payer: caller.role, speaker: caller, text, shortcut, reply }
+        let Message { caller, text, shortcut, aside } = message;
+        Self { payer: caller.role, speaker: caller, text, shortcut, aside, reply }
     }
 }
 
@@ -71,16 +73,10 @@ pub(crate) enum Refusal {
 }
 
 impl Refusal {
-    pub(crate) fn line(self, language: Language) -> &'static str {
+    pub(crate) fn words(self) -> Words {
         match self {
-            Self::Full => language.pick(
-                "I have too many messages waiting. Ask me again in a moment.",
-                "等我处理的消息太多了，请稍后再问。",
-            ),
-            Self::OnBreak => language.pick(
-                "That is a lot of talk at once. I will listen again in two minutes.",
-                "一下子聊得太多了，我两分钟后再听。",
-            ),
+            Self::Full => words!("too-many-messages"),
+            Self::OnBreak => words!("on-a-break"),
         }
     }
 }
@@ -90,6 +86,8 @@ struct Running {
     speaker: Caller,
     halt: Halt,
     is_task: bool,
+    /// Whether it waits on a job, and so hears nothing.
+    is_at_work: bool,
     /// What has been erased since it began. Its context may still hold that.
     erased: Vec<Arc<Eraser>>,
 }
@@ -144,7 +142,14 @@ impl Inbox {
     /// Keeps the newest few of a burst.
     pub(crate) fn push_danger(&mut self, text: String, payer: Role) {
         let mut burst = self.take(&Caller::event());
-        burst.push(Waiting { speaker: Caller::event(), text, shortcut: None, payer, reply: oneshot::channel().0 });
+        burst.push(Waiting {
+            speaker: Caller::event(),
+            text,
+            shortcut: None,
+            aside: None,
+            payer,
+            reply: oneshot::channel().0,
+        });
         self.waiting.extend(burst.drain(burst.len().saturating_sub(4)..));
     }
 
@@ -162,7 +167,12 @@ impl Inbox {
     }
 
     fn may_start(&self, speaker: &Caller, now: Instant) -> bool {
-        let talking = || self.running.iter().filter(|running| !running.is_task).map(|running| &running.speaker);
+        let talking = || {
+            self.running
+                .iter()
+                .filter(|running| !running.is_task && !running.is_at_work)
+                .map(|running| &running.speaker)
+        };
         if talking().any(|other| other == speaker) {
             return false;
         }
@@ -192,7 +202,14 @@ impl Inbox {
         let goal = clip(messages.first().map_or("", |first| &first.text), 200);
         let state = TurnState { id, by: speaker.name().into(), goal, steps: 0, tokens: 0 };
         let is_task = task.is_some();
-        self.running.push(Running { state, speaker: speaker.clone(), halt: halt.clone(), is_task, erased: Vec::new() });
+        self.running.push(Running {
+            state,
+            speaker: speaker.clone(),
+            halt: halt.clone(),
+            is_task,
+            is_at_work: false,
+            erased: Vec::new(),
+        });
         Ticket { id, halt, speaker, messages, task }
     }
 
@@ -200,6 +217,10 @@ impl Inbox {
         if let Some(Running { state, .. }) = self.running.iter_mut().find(|running| running.state.id == id) {
             (state.steps, state.tokens) = (steps, tokens);
         }
+    }
+
+    pub(crate) fn set_at_work(&mut self, id: u64, is_at_work: bool) {
+        self.running.iter_mut().filter(|running| running.state.id == id).for_each(|it| it.is_at_work = is_at_work);
     }
 
     pub(crate) fn finish(&mut self, id: u64, now: Instant) {

@@ -5,10 +5,11 @@
 
 mod agent;
 mod budget;
+mod checkpoint;
 mod config;
+mod goal;
 mod guides;
 mod inbox;
-mod job;
 mod model;
 mod observe;
 mod offer;
@@ -23,10 +24,12 @@ mod turn;
 
 pub use agent::{Agent, Answer, Message, Setup, Speech};
 pub use budget::{Budget, Usage};
+pub use checkpoint::Plan;
 pub use config::{AgentConfig, Limits, Strategy};
+pub use goal::PURSUE_GOAL;
 pub use guides::guides_tools;
-pub use job::Plan;
 pub use model::{Api, Model, ModelConfig, ToolCalls};
+pub use observe::describe_pointing;
 pub use report::{AgentState, Happening, Outcome, Report, TurnEvent, TurnState};
 pub use shortcuts::Shortcut;
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use echo_tools::{Activity, EntityInfo, Snapshot, ToolError};
+use echo_tools::{Activity, Caller, EntityInfo, Job, Pointing, Sighted, Snapshot, ToolError, Words, words};
 
 use crate::text::{clip, one_line};
 
@@ -32,6 +32,49 @@ pub(crate) fn describe(snapshot: &Result<Snapshot, ToolError>, job: Option<Activ
     text.extend(sentence("Hostile", hostile.map(|mob| format!("{} {:.0} away", mob.name, distance(mob))), 70));
     text.extend(job.map(|job| format!(" Doing: {} for {}.", job.tool, job.by)));
     one_line(&text, 640)
+}
+
+/// What "this", "that" and "here" mean in a speaker's words.
+pub fn describe_pointing(speaker: &str, pointing: &Pointing) -> String {
+    let Pointing { feet, standing_on, facing, held, looking_at } = pointing;
+    let sighted = match looking_at {
+        Some(Sighted::Block { name, at, in_front }) => {
+            format!("the {name} at {at} (a block put there goes to {in_front})")
+        }
+        Some(Sighted::Entity(it)) => format!("{} at {}", it.username.as_ref().unwrap_or(&it.name), it.position.block()),
+        Some(Sighted::Me) => "you".into(),
+        None => "nothing near".into(),
+    };
+    let held = held.as_deref().unwrap_or("nothing");
+    format!(
+        "While speaking, {speaker} looked {facing} at {sighted}, held {held}, and stood at {feet} on {standing_on}."
+    )
+}
+
+/// The jobs in hand, in about `room` bytes, and what the model can do about them.
+pub(crate) fn describe_jobs(jobs: &[Job], viewer: &Caller, room: usize) -> Option<String> {
+    let line = |job: &Job| {
+        let report = serde_json::json!(job.report_for(viewer));
+        let [id, state, tool, by] =
+            ["job", "state", "tool", "by"].map(|field| report[field].as_str().unwrap_or_default());
+        let progress = report["progress"].as_str().map(|progress| format!(" ({})", one_line(progress, 80)));
+        let arguments = clip(&report["arguments"].to_string(), room / (2 * jobs.len()).max(3));
+        format!("{id} {state} for {by}: {tool} {arguments}{}", progress.unwrap_or_default())
+    };
+    let listed = sentence("Jobs", jobs.iter().map(line), room)?;
+    let may_steer = viewer.role > echo_tools::Role::Guest;
+    let how = " A job goes on if you only answer. A new action replaces it, and start_job with after waits for it. \
+               There are also pause_job, resume_job and cancel_job.";
+    Some(format!("{}{}", listed.trim_start(), if may_steer { how } else { "" }))
+}
+
+/// The items that the bot has more of than before.
+pub(crate) fn gains(before: &Snapshot, after: &Snapshot) -> Words {
+    let had = stock(before);
+    let gained = stock(after).into_iter().map(|(item, count)| (item, count - had.get(item).unwrap_or(&0)));
+    Words::list(
+        gained.filter(|(_, count)| *count > 0).map(|(item, count)| words!("gained", count = count, item = item)),
+    )
 }
 
 /// How the bot's position, health and inventory differ, if they do.

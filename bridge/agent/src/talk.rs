@@ -32,6 +32,11 @@ struct Line {
 }
 
 impl Line {
+    /// Whether it is one of these messages.
+    fn is_of(&self, messages: &[String]) -> bool {
+        messages.iter().any(|message| self.text.ends_with(&format!("): {}", quoted(&clip(message, LINE_BYTES)))))
+    }
+
     fn is_for(&self, viewer: &Caller) -> bool {
         match &self.with {
             None => viewer.may_read(&self.audience),
@@ -100,10 +105,16 @@ impl Talk {
         chosen.into_iter().map(|line| line.text.clone()).collect()
     }
 
-    /// The newest few notes after the cursor, which it moves on.
-    pub(crate) fn notes_after(&self, viewer: &Caller, cursor: &mut u64) -> Vec<String> {
+    /// The newest few notes after the cursor, and what the viewer has said and been told in another turn. It moves the
+    /// cursor on.
+    pub(crate) fn notes_after(&self, viewer: &Caller, own: &[String], cursor: &mut u64) -> Vec<String> {
         let after = std::mem::replace(cursor, self.last_id);
-        let is_news = |line: &&Line| line.id > after && line.with.is_none() && line.is_for(viewer);
+        let is_news = |line: &&Line| {
+            line.id > after
+                && line.with.as_ref().is_none_or(|with| with == viewer)
+                && line.is_for(viewer)
+                && !line.is_of(own)
+        };
         let notes: Vec<_> = self.lines.iter().filter(is_news).collect();
         notes[notes.len().saturating_sub(5)..].iter().map(|line| line.text.clone()).collect()
     }

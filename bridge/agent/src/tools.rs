@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::{Agent, Outcome, Plan, Report, inbox::Task, job::Job, text::one_line};
+use crate::{Agent, Outcome, Plan, Report, checkpoint::Checkpoint, inbox::Task, text::one_line};
 
 pub(crate) const UPDATE_PLAN: &str = "update_plan";
 const MAX_STEPS: usize = 20;
@@ -55,11 +55,11 @@ async fn update_plan(agent: Agent, call: Call, input: PlanInput) -> Result<Plan,
 
     // A turn checkpoints its own plan, with its goal.
     if call.surface() != Surface::Model {
-        let (jobs, goal) = (&agent.0.jobs, format!("the plan of {}", call.caller().name()));
+        let (jobs, goal) = (&agent.0.checkpoints, format!("the plan of {}", call.caller().name()));
         if plan.is_finished() {
             jobs.release(None, false).await;
         } else {
-            jobs.checkpoint(Job::new(None, goal, Some(plan.clone()), call.caller().clone())).await;
+            jobs.checkpoint(Checkpoint::new(None, goal, Some(plan.clone()), call.caller().clone())).await;
         }
     }
     Ok(plan)

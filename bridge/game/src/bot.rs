@@ -66,6 +66,11 @@ impl Bot {
         Ok(self.speak(text, to, false)?.delivery)
     }
 
+    /// What a player points at now. `None` if they are out of sight.
+    pub fn pointing(&self, player: &str) -> Option<echo_tools::Pointing> {
+        self.world().pointing(player)
+    }
+
     /// Whether something that the bot may fight threatens the player. `None` if they are out of sight.
     pub fn is_threatened(&self, player: &str) -> Option<bool> {
         let world = self.world();

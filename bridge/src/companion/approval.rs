@@ -1,12 +1,12 @@
 //! Puts a bot's questions to its owners, and takes their answers.
 
 use async_trait::async_trait;
-use echo_tools::{Approver, Audience, Caller, Role, ToolError};
+use echo_tools::{Approver, Audience, Caller, Role, ToolError, Words, words};
 
 use super::{
     feed::Entry,
     presence::Presence,
-    questions::{Owner, Question, Verdict},
+    questions::{Owner, Question, Verdict, on_one_line},
 };
 
 /// Chat would cut a longer question short, and a yes covers only what the owner was told.
@@ -14,19 +14,16 @@ const LONGEST_IN_CHAT: usize = 2000;
 
 #[async_trait]
 impl Approver for Presence {
-    async fn approve(&self, caller: &Caller, act: &echo_tools::Words) -> Result<(), ToolError> {
-        let asked_by = match caller.role {
-            Role::Owner => String::new(),
-            _ => format!(" It is for {}.", caller.name()),
-        };
-        // On one line, so that nothing quoted in it can pose as a question of its own.
-        let act = act.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
-        let text = format!("May I {}?{asked_by}", act.trim_end_matches(['.', '?']));
+    async fn approve(&self, caller: &Caller, act: &Words) -> Result<(), ToolError> {
+        let mut words = words!("may-i", act = act);
+        if caller.role < Role::Owner {
+            words = words.and(words!("it-is-for", player = caller.name()));
+        }
         let announce = |question: &Question| {
             self.put_to_console(question, Audience { player: caller.player.clone(), ..Audience::default() });
             self.owners_online().iter().for_each(|owner| self.put_to_player(question, owner));
         };
-        self.common.questions.ask(self.name(), text, announce).await
+        self.common.questions.ask(self.name(), words, announce).await
     }
 }
 
@@ -38,7 +35,7 @@ impl Presence {
             Verdict::Counted => return true,
             Verdict::Untold(question) => question,
             Verdict::Changed(question) => {
-                Question { text: format!("The question has changed. {}", question.text), ..question }
+                Question::new(question.id, &question.bot, words!("question-changed").and(question.words))
             }
         };
         match by {
@@ -54,11 +51,13 @@ impl Presence {
     }
 
     fn put_to_player(&self, question: &Question, player: &str) {
+        let language = self.language_of(player);
         if question.text.chars().count() > LONGEST_IN_CHAT {
-            let _ = self.bot.say("I have a question that is too long for chat. See the dashboard.", Some(player));
+            let _ = self.bot.say(&words!("question-too-long").in_language(language), Some(player));
             return;
         }
-        if let Ok(delivery) = self.bot.say(&format!("{} Say yes or no.", question.text), Some(player)) {
+        let line = on_one_line(&question.words.clone().and(words!("say-yes-or-no")).in_language(language));
+        if let Ok(delivery) = self.bot.say(&line, Some(player)) {
             let arrives = async { delivery.await.is_ok() };
             self.common.questions.telling(question.id, Owner::Player(player.into()), arrives);
         }

@@ -1,11 +1,17 @@
 //! Harm and death: what the model is told of them, and who pays for its turn.
 
-use echo_tools::{Audience, Position, Role};
+use std::{sync::Arc, time::Duration};
+
+use echo_tools::{Audience, Position, Role, Words, World, words};
 
 use super::Companion;
 
 const SHARP_DROP: f32 = 4.0;
 const LOW_HEALTH: f32 = 8.0;
+const RESPAWN_TIME: Duration = Duration::from_secs(5);
+const RESPAWN_STEP: Duration = Duration::from_millis(200);
+/// The kinds of lost item that are named.
+const MOST_LISTED: usize = 8;
 /// In the game's death messages, a name follows one of these words. A player may have chosen it, on an anvil.
 const BEFORE_A_NAME: [&str; 9] = ["by", "using", "while", "whilst", "escape", "hurt", "as", "because", "due"];
 
@@ -17,9 +23,32 @@ impl Companion {
         }
     }
 
-    pub(super) fn feel_death(&self, position: Position, message: &str) {
-        let (how, killer) = read_death_message(message, &self.presence.people());
-        self.face_danger(&format!("died at {}: {how}.", position.block()), killer.as_deref(), 0.9);
+    /// What was lost shows only once the bot is back, as a server may let it keep its things.
+    pub(super) async fn feel_death(self: Arc<Self>, position: Position, message: String) {
+        let (how, killer) = read_death_message(&message, &self.presence.people());
+        let asker = self.registry.jobs().open().first().and_then(|job| job.caller().player.clone());
+        let is_back = async {
+            while !self.presence.bot.snapshot().is_ok_and(|now| now.health > 0.0) {
+                tokio::time::sleep(RESPAWN_STEP).await;
+            }
+        };
+        let _ = tokio::time::timeout(RESPAWN_TIME, is_back).await;
+        tokio::time::sleep(RESPAWN_STEP).await;
+
+        let mut lost = self.presence.bot.lost_at_death();
+        // Tools and armour come one to a stack, and are what is missed most.
+        lost.sort_by_key(|(_, count)| *count);
+        let more = lost.len().saturating_sub(MOST_LISTED);
+        let amounts =
+            lost.into_iter().take(MOST_LISTED).map(|(item, count)| words!("amount", count = count, item = item));
+        let items = Words::list(amounts.chain((more > 0).then(|| words!("more-kinds", count = more))));
+        let at = position.block();
+        let loss = if items.is_empty() { "Nothing was lost.".into() } else { format!("Lost there: {items}.") };
+        self.face_danger(&format!("died at {at}: {how}. {loss}"), killer.as_deref(), 0.9);
+        if !items.is_empty() {
+            self.presence.tell_owners(words!("died-and-lost", at = at, items = items), asker.as_deref());
+        }
+        self.standing.on_death();
     }
 
     /// `cause` is a player, a kind of mob or a kind of damage.

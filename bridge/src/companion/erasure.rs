@@ -25,6 +25,8 @@ impl Forgetful for Team {
         let eraser = Arc::new(erasure.eraser());
         for companion in &self.companions {
             companion.agent.erase(&eraser).await;
+            companion.registry.jobs().erase(&eraser).await;
+            companion.standing.erase(&eraser).await;
             companion.registry.events().erase(&eraser);
             companion.presence.voice.erase(&eraser);
             companion.journal.erase(&eraser).await;

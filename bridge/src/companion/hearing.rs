@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use echo_tools::{Audience, Caller, Channel, ChatLine, Episode, Proof, Reach, Role};
+use echo_tools::{Audience, Caller, Channel, ChatLine, Episode, Proof, Reach, Role, words};
 
 use super::{
     Companion, Team,
     attention::{Room, Route, without_address},
     intent::Intent,
-    obey::Request,
     orders::Order,
     questions::Owner,
+    request::Request,
 };
 
 impl Companion {
@@ -20,14 +20,15 @@ impl Companion {
         if bots.contains(&line.sender) {
             return;
         }
-        let request = self.request(self.presence.caller(&line), &line.text, without_address(&line.text, &bots));
+        let bare = without_address(&line.text, &bots);
+        let request = self.request(self.presence.caller(&line), &line.text, bare, line.pointing.clone());
         let (route, is_first_to_hear) = match line.whisper {
             true => (Route::To(vec![self.name().into()]), true),
             false => self.common().attention.route_once(self.name(), &line, || team.route(self, &line, &request)),
         };
         if !line.whisper && self.common().names.void_overheard(&line.text) {
             self.presence.people().iter().for_each(|player| self.issue_code(player));
-            return self.presence.reply(&request.caller, "Others heard that code, so there is a new one. Whisper it.");
+            return self.presence.tell(&request.caller, words!("code-overheard"));
         }
         let is_for_me = matches!(&route, Route::To(bots) if bots.iter().any(|bot| bot == self.name()));
         if is_for_me {
@@ -43,13 +44,18 @@ impl Companion {
                 }
             }
             Intent::Answer(_) if route == Route::Unclear(self.name().into()) => {
-                let hint = format!("More than one of us has asked. Name the one you mean: \"{}, yes\".", self.name());
-                return self.presence.reply(&request.caller.on(Channel::Whisper), &hint);
+                return self
+                    .presence
+                    .tell(&request.caller.on(Channel::Whisper), words!("which-of-us", name = self.name()));
             }
             _ => {}
         }
         if is_first_to_hear {
             self.note_line(&line, &request.caller, audience);
+        }
+        let is_a_cue = self.standing.on_chat(&request.caller, &request.bare);
+        if (is_a_cue && request.intent == Intent::Talk) || (!is_for_me && self.answer_cry(&request, false)) {
+            return;
         }
         // "stop" needs no name: it must work in a hurry, and on every bot that is busy.
         let is_unnamed_stop = request.intent == Intent::Order(Order::Stop) && !request.names_a_bot();
@@ -73,9 +79,9 @@ impl Companion {
             Ok(()) => {
                 // The claim's code came from the terminal too.
                 self.common().names.confirm(&line.sender);
-                self.presence.reply(caller, "You are my owner now. Say \"help\" for my orders.");
+                self.presence.tell(caller, words!("claimed"));
             }
-            Err(error) => self.presence.reply(caller, &error.to_string()),
+            Err(refusal) => self.presence.tell(caller, refusal),
         }
     }
 
@@ -90,17 +96,15 @@ impl Companion {
 
     fn ask_for_code(&self, caller: &Caller) {
         self.issue_code(caller.name());
-        let hint = "I cannot be sure of names here, so you are a guest for now. Whisper me the code that my terminal \
-                    and dashboard show.";
-        self.presence.reply(&caller.clone().on(Channel::Whisper), hint);
+        self.presence.tell(&caller.clone().on(Channel::Whisper), words!("whisper-the-code"));
     }
 
     fn take_name_code(&self, team: &Team, line: &ChatLine, caller: &Caller, code: &str) {
         if line.proof == Proof::Guess || !self.common().names.try_code(&line.sender, code) {
             self.issue_code(&line.sender);
-            return self.presence.reply(caller, "That is not your code. My terminal and dashboard show it.");
+            return self.presence.tell(caller, words!("not-your-code"));
         }
-        self.presence.reply(&self.presence.caller(line), "Now I know that it is you, until you leave the game.");
+        self.presence.tell(&self.presence.caller(line), words!("name-confirmed"));
         team.companions.iter().for_each(|companion| companion.presence.say_unsaid());
     }
 }

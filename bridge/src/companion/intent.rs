@@ -2,7 +2,10 @@
 
 use echo_agent::Shortcut;
 
-use super::orders::{self, Known, Order};
+use super::{
+    answers::yes_or_no,
+    orders::{self, Known, Order},
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Intent {
@@ -41,14 +44,6 @@ fn code(line: &str) -> Option<Intent> {
     }
 }
 
-fn yes_or_no(line: &str) -> Option<bool> {
-    match line.trim().trim_end_matches(['.', '!', '。', '！']).to_lowercase().as_str() {
-        "yes" | "y" | "approve" | "go ahead" | "是" | "好" | "可以" | "同意" => Some(true),
-        "no" | "n" | "refuse" | "不" | "不行" | "不要" | "拒绝" => Some(false),
-        _ => None,
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -60,12 +55,12 @@ mod tests {
             ("Code  1a2b3c4d", Intent::NameCode("1a2b3c4d".into())),
             ("Go ahead!", Intent::Answer(true)),
             ("stop", Intent::Order(Order::Stop)),
-            ("carry on", Intent::Shortcut(Shortcut::Resume)),
+            ("carry on", Intent::Order(Order::Resume(None))),
             ("claim this land", Intent::Talk),
             ("code anything", Intent::Talk),
             ("yes, but not the chest", Intent::Talk),
         ] {
-            assert_eq!(Intent::parse(line, &Known { speaker: "Sam", players: &[], places: &[] }), intent, "{line}");
+            assert_eq!(Intent::parse(line, &Known { speaker: "Sam", ..Known::default() }), intent, "{line}");
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use echo_tools::{Audience, Caller, Episode, Event, LoggedEvent, World};
+use echo_tools::{Audience, Caller, Episode, Event, LoggedEvent, World, words};
 use tokio::sync::broadcast::error::RecvError;
 
 use super::{Companion, Team, feed::Entry};
@@ -44,6 +44,7 @@ impl Companion {
         self.common().store.warm_up();
         self.common().sandbox.warm_up();
         self.common().host.joined().await;
+        self.say_restored(&self.registry.jobs().restore(self.state.clone()).await);
         if let Some(offer) = self.agent.offer_resume().await {
             self.presence.reply(&Caller::console(), &offer);
         }
@@ -64,20 +65,25 @@ impl Companion {
             Event::Offline { .. } => names.bot_left(self.name()),
             Event::PlayerJoined { player } => {
                 self.issue_code(&player);
+                if self.presence.people().contains(&player) {
+                    self.standing.on_arrival(&player);
+                }
                 self.presence.say_unsaid();
             }
             Event::PlayerLeft { player } => names.player_left(&player),
             // The game's queue has room again.
             Event::Said { .. } => self.presence.say_unsaid(),
             Event::Harm { health, lost, cause } => self.feel_harm(health, lost, cause.as_deref()),
-            Event::Death { position, message } => self.feel_death(position, &message),
+            Event::Death { position, message } => drop(tokio::spawn(self.clone().feel_death(position, message))),
             Event::JobEnded { tool, by, ok, outcome } => {
                 let ended = if ok { "finished" } else { "did not finish" };
                 let text = format!("{} {ended} {tool} for {by}: {outcome}", self.name());
                 self.journal.note(self.episode(text, audience, 0.4));
             }
-            Event::Notice { text, .. } => {
-                self.presence.tell_owners(&text, self.registry.body().job().map(|job| job.by).as_deref());
+            Event::Notice { text, words } => {
+                // News of the server that is in no message file is still better heard than not.
+                let words = words!("verbatim", text = words);
+                self.presence.tell_owners(words, self.registry.body().job().map(|job| job.by).as_deref());
                 self.agent.note(&text, audience);
             }
             _ => {}

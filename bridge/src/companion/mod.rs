@@ -1,10 +1,12 @@
 //! A bot as its players know it: a body, a mind and a memory, wired together. A [`Team`] holds one or more.
 
+mod answers;
 mod approval;
 mod attention;
 mod danger;
 mod delegate;
 mod erasure;
+mod errands;
 mod events_tool;
 mod extensions;
 mod feed;
@@ -14,26 +16,31 @@ mod journal;
 mod listener;
 mod models;
 mod names;
+mod narrator;
 mod obey;
 mod orders;
 mod presence;
 mod questions;
 mod replies;
+mod request;
 mod rights;
+mod standing;
+mod steering;
 mod stop_tool;
 mod team;
 mod voice;
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Instant};
 
 use echo_agent::{Agent, Model, Setup, Speech};
 use echo_game::Bot;
 use echo_memory::Scope;
-use echo_tools::{Call, Caller, Registry, Surface, ToolError};
+use echo_tools::{Call, Caller, Registry, State, Surface, ToolError};
+use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::sync::{Semaphore, watch};
 
-use self::{delegate::Delegations, journal::Journal, presence::Presence};
+use self::{delegate::Delegations, journal::Journal, presence::Presence, standing::StandingOrders};
 pub(crate) use self::{
     feed::FeedItem,
     models::find_model,
@@ -53,6 +60,10 @@ pub(crate) struct Companion {
     pub(crate) memory: Scope,
     journal: Arc<Journal>,
     delegations: Delegations,
+    standing: Arc<StandingOrders>,
+    /// This bot's sealed values in this world.
+    state: Arc<dyn State>,
+    last_narrated: Mutex<Option<Instant>>,
     readers: events_tool::Readers,
     /// By role, from guest to owner.
     order_slots: [Arc<Semaphore>; 3],
@@ -60,14 +71,30 @@ pub(crate) struct Companion {
 }
 
 impl Companion {
-    fn assemble(common: &Arc<Common>, index: usize, bot: Bot, registry: Registry, model: Option<Model>) -> Arc<Self> {
-        let presence = Presence { common: common.clone(), index, bot: bot.clone(), voice: Arc::default() };
+    async fn assemble(
+        common: &Arc<Common>,
+        index: usize,
+        bot: Bot,
+        registry: Registry,
+        model: Option<Model>,
+    ) -> Arc<Self> {
+        let presence = Presence {
+            common: common.clone(),
+            index,
+            bot: bot.clone(),
+            registry: registry.clone(),
+            voice: Arc::default(),
+        };
         let (config, name, world) = (common.config(), presence.name().to_owned(), Arc::new(bot.clone()));
         let memory = common.scope(index, &name);
         let (approver, speaker) = (Arc::new(presence.clone()), presence.clone());
         registry.set_approver(approver.clone());
         registry.add_layer(approver.clone());
         let journal = Arc::new(Journal::new(Arc::new(memory.clone())));
+        let state = Arc::new(common.store.state(&bot_namespace(&name, Some(&config.world))));
+        let standing = StandingOrders::open(state.clone(), presence.clone(), Arc::new(memory.clone())).await;
+        let judge = presence.clone();
+        registry.jobs().set_rights(Arc::new(move |caller| judge.rights_now(caller)));
         let agent = Agent::start(Setup {
             config: presence.profile().agent,
             limits: config.limits.clone(),
@@ -76,7 +103,7 @@ impl Companion {
             registry: registry.clone(),
             world: world.clone(),
             memory: journal.clone(),
-            state: Arc::new(common.store.state(&bot_namespace(&name, Some(&config.world)))),
+            state: state.clone(),
             approver,
             voice: Arc::new(move |speech: Speech| speaker.reply(&speech.to, &speech.text)),
             name,
@@ -92,11 +119,15 @@ impl Companion {
             memory,
             journal,
             delegations: Delegations::default(),
+            standing,
+            state,
+            last_narrated: Mutex::default(),
             readers: Default::default(),
             order_slots: std::array::from_fn(|_| Arc::new(Semaphore::new(MOST_ORDERS))),
             last_event_handled: watch::Sender::new(0),
         });
         companion.registry.add([stop_tool::tool(&companion)]);
+        companion.registry.add(errands::tools(&companion));
         companion
     }
 
@@ -110,7 +141,8 @@ impl Companion {
 
     /// Whether a turn or a job with an end is running.
     pub(crate) fn is_working(&self) -> bool {
-        self.registry.body().job().is_some_and(|job| !job.standing) || !self.agent.state().turns.is_empty()
+        let has_job = self.registry.jobs().open().iter().any(|job| job.state() == echo_tools::JobState::Running);
+        has_job || self.registry.body().job().is_some_and(|job| !job.standing) || !self.agent.state().turns.is_empty()
     }
 
     fn is_busy(&self) -> bool {

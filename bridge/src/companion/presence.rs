@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use echo_game::Bot;
-use echo_tools::{Caller, Channel, ChatLine, Identity, Proof, Role, World};
+use echo_tools::{Caller, Channel, ChatLine, Identity, Origin, Proof, Registry, Role, World};
 
 use super::{Common, voice::Voice};
 use crate::config::{Circle, Profile};
@@ -14,6 +14,7 @@ pub(crate) struct Presence {
     /// The bot's place in the config.
     pub(super) index: usize,
     pub(crate) bot: Bot,
+    pub(super) registry: Registry,
     pub(super) voice: Arc<Voice>,
 }
 
@@ -49,7 +50,19 @@ impl Presence {
             roles.values_mut().for_each(|role| *role = Role::Guest);
         }
         let role = roles.get(&self.name().to_lowercase()).copied().unwrap_or(Role::Guest);
-        Caller { identity, roles, ..Caller::player(&line.sender, role) }
+        Caller { identity, roles, uuid: line.uuid.clone(), ..Caller::player(&line.sender, role) }
+    }
+
+    /// The caller of a stored request, with no more rights than their name has now. They need not be in the game.
+    pub(super) fn rights_now(&self, caller: &Caller) -> Caller {
+        let Some(player) = caller.player.as_deref().filter(|_| caller.origin == Origin::Chat) else {
+            return caller.clone();
+        };
+        let line = ChatLine { uuid: caller.uuid.clone(), ..self.common.grants.line_from(player) };
+        let role_with = |circle: &Circle| (circle.bot.to_lowercase(), self.common.grants.role(&line, circle));
+        let roles: BTreeMap<_, _> = self.common.circles().iter().map(role_with).collect();
+        let role = roles.get(&self.name().to_lowercase()).copied().unwrap_or(Role::Guest);
+        Caller { roles, ..caller.clone().at_most(role) }
     }
 
     fn identity(&self, line: &ChatLine, name_has_rights: bool) -> Identity {

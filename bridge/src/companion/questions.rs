@@ -9,7 +9,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use echo_tools::{Refusal, ToolError};
+use echo_tools::{Refusal, ToolError, Words};
 use futures::{
     FutureExt,
     future::{BoxFuture, Shared},
@@ -30,6 +30,19 @@ pub(crate) struct Question {
     pub(crate) id: u64,
     pub(crate) bot: String,
     pub(crate) text: String,
+    #[serde(skip)]
+    pub(super) words: Words,
+}
+
+impl Question {
+    pub(super) fn new(id: u64, bot: &str, words: Words) -> Self {
+        Self { id, bot: bot.into(), text: on_one_line(&words.to_string()), words }
+    }
+}
+
+/// So that nothing quoted in a question can pose as a question of its own.
+pub(super) fn on_one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// Someone who can answer.
@@ -95,11 +108,11 @@ impl Drop for Asking<'_> {
 
 impl Questions {
     /// Calls `announce` once it is this question's turn, and waits for the answer.
-    pub(crate) async fn ask(&self, bot: &str, text: String, announce: impl FnOnce(&Question)) -> Result<(), ToolError> {
+    pub(crate) async fn ask(&self, bot: &str, words: Words, announce: impl FnOnce(&Question)) -> Result<(), ToolError> {
         let floor = self.floors.lock().entry(bot.into()).or_default().clone();
         let answer = async {
             let _floor = floor.lock().await;
-            let (question, answer) = self.post(bot, text);
+            let (question, answer) = self.post(bot, words);
             let _asking = Asking(self, question.id);
             announce(&question);
             answer.await
@@ -111,11 +124,11 @@ impl Questions {
         }
     }
 
-    fn post(&self, bot: &str, text: String) -> (Question, oneshot::Receiver<bool>) {
+    fn post(&self, bot: &str, words: Words) -> (Question, oneshot::Receiver<bool>) {
         let mut board = self.board.lock();
         // From the clock, so that a page that was left open over a restart cannot answer a new question.
         board.last_id = (board.last_id + 1).max(chrono::Utc::now().timestamp_millis().unsigned_abs());
-        let question = Question { id: board.last_id, bot: bot.into(), text };
+        let question = Question::new(board.last_id, bot, words);
         let (reply, answer) = oneshot::channel();
         board.open.push(Open { question: question.clone(), told: HashMap::new(), reply });
         (question, answer)

@@ -1,95 +1,109 @@
-//! What the bot says after a built-in order.
+//! Jobs and their outcomes, in a player's words.
 
-use echo_tools::Language;
+use echo_tools::{Activity, Caller, Job, Pointing, Sighted, ToolError, Words, words};
 use serde_json::Value;
 
+use super::steering::may_know;
+use crate::MESSAGES;
+
 const MOST_RECALLED: usize = 3;
+const LONGEST_RECALLED: usize = 600;
+const LONGEST_QUOTED: usize = 80;
+/// The arguments that a `doing-` message may use. One that the call lacks is empty.
+const SHOWN_ARGUMENTS: [&str; 12] = [
+    "item",
+    "block",
+    "target",
+    "player",
+    "name",
+    "goal",
+    "message",
+    "design",
+    "schematic",
+    "animal",
+    "crop",
+    "dimension",
+];
 
-pub(super) fn help(language: Language) -> &'static str {
-    language.pick(
-        "Orders: come, follow me, guard me, stop, status, inventory, collect 5 oak logs, get an iron pickaxe, craft 4 \
-         torches, give me 2 bread, kill the zombie, farm, sleep, remember ..., recall ..., call this place home, go home, \
-         protect home within 16, trust NAME.",
-        "指令：过来、跟着我、保护我、停、状态、背包、收集5个橡木原木、获取铁镐、合成4个火把、给我2个面包、攻击僵尸、种地、睡觉、\
-         记住……、回忆……、这里叫家、回家、信任 名字。",
-    )
+/// What a call does, such as "collecting 5 oak log". `request` stands in where the tool alone says little.
+pub(super) fn doing(tool: &str, arguments: &Value, request: Option<&str>) -> Words {
+    let id = format!("doing-{}", tool.replace('_', "-"));
+    if let Some(request) = request.filter(|_| tool == "run_script" || !MESSAGES.has(&id)) {
+        return words!("doing-request", request = quoted(request));
+    } else if !MESSAGES.has(&id) {
+        return words!("doing-something");
+    }
+    let text = |name: &str| quoted(arguments[name].as_str().unwrap_or_default());
+    let given =
+        |name: &'static str| (name, Words::from(Some(text(name)).filter(|it| !it.is_empty()).unwrap_or("-".into())));
+    let axes = ["x", "y", "z"].into_iter().filter_map(|axis| Some(arguments[axis].as_f64()?.floor().to_string()));
+    let mut values = SHOWN_ARGUMENTS.map(given).to_vec();
+    values.push(("at", format!("({})", axes.collect::<Vec<_>>().join(", ")).into()));
+    values.push(("count", arguments["count"].as_u64().unwrap_or(1).into()));
+    MESSAGES.words(&id, &values)
 }
 
-pub(super) fn no_model(language: Language) -> &'static str {
-    language.pick(
-        "I have no model, so I only take built-in orders. Say \"help\" to hear them.",
-        "我没有模型，只能执行内置指令。说“帮助”查看。",
-    )
+fn quoted(text: &str) -> String {
+    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    match line.char_indices().nth(LONGEST_QUOTED) {
+        Some((end, _)) => format!("{}…", &line[..end]),
+        None => line,
+    }
 }
 
-pub(super) fn done(tool: &str, output: &Value, language: Language) -> String {
-    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-    let listed = |key: &str| output[key].as_array().cloned().unwrap_or_default();
-    let or_nothing = |joined: String, english: &str, chinese: &str| {
-        if joined.is_empty() { language.pick(english, chinese).into() } else { joined }
+pub(super) fn doing_job(job: &Job, viewer: &Caller) -> Words {
+    if may_know(viewer, job) {
+        doing(job.tool(), &job.arguments(), job.call().request().and_then(|request| request.lines().next()))
+    } else {
+        words!("doing-something")
+    }
+}
+
+/// For what has the body and is no job, such as a client's call. Its arguments are not known.
+pub(super) fn doing_activity(activity: &Activity) -> Words {
+    match activity.tool.as_str() {
+        "follow" => words!("activity-follow"),
+        "guard" => words!("activity-guard"),
+        "stay" => words!("doing-stay"),
+        _ => words!("doing-something"),
+    }
+}
+
+/// What to say once a tool that a person chose has ended.
+pub(super) fn outcome(tool: &str, result: &Result<Value, ToolError>, summary: Option<Words>) -> Words {
+    let output = match result {
+        Ok(output) => output,
+        Err(error) => return error.words.clone(),
     };
+    let listed = |key: &str| output[key].as_array().into_iter().flatten();
     match tool {
-        "status" => status(output, language),
         "inventory" => {
-            let stacks: Vec<_> =
-                listed("items").iter().map(|item| format!("{} {}", item["count"], text(&item["name"]))).collect();
-            or_nothing(stacks.join(", ").replace('_', " "), "I carry nothing.", "背包是空的。")
+            let amount = |stack: &Value| {
+                words!("amount", count = stack["count"].to_string(), item = stack["name"].as_str().unwrap_or_default())
+            };
+            let amounts = Words::list(listed("items").map(amount));
+            if amounts.is_empty() { words!("carrying-nothing") } else { amounts }
         }
-        "remember" => language.pick("I will remember that.", "记住了。").into(),
+        "remember" => words!("will-remember"),
         "recall" => {
-            let found: Vec<_> =
-                listed("memories").iter().take(MOST_RECALLED).map(|memory| text(&memory["text"])).collect();
-            or_nothing(
-                found.join(" | ").chars().take(600).collect(),
-                "I remember nothing about that.",
-                "我不记得这件事。",
-            )
+            let found: Vec<_> = listed("memories").take(MOST_RECALLED).filter_map(|row| row["text"].as_str()).collect();
+            let found: String = found.join(" | ").chars().take(LONGEST_RECALLED).collect();
+            if found.is_empty() { words!("recalled-nothing") } else { words!("verbatim", text = found) }
         }
-        _ => match (language, spoken(&text(&output["summary"]))) {
-            (Language::Chinese, summary) => format!("好了。{summary}"),
-            (Language::English, summary) => or_nothing(summary, "Done.", ""),
+        _ => summary.unwrap_or_default(),
+    }
+}
+
+pub(super) fn identify(pointing: Option<&Pointing>) -> Words {
+    let Some(pointing) = pointing else { return words!("cannot-see-you-point") };
+    let sighted = match &pointing.looking_at {
+        Some(Sighted::Block { name, at, .. }) => words!("that-is-a-block", block = name, at = *at),
+        Some(Sighted::Entity(entity)) => match &entity.username {
+            Some(player) => words!("that-is-a-player", player = player),
+            None => words!("that-is-a-mob", mob = &entity.name),
         },
-    }
-}
-
-/// Writes `oak_log` as a player would, and leaves names such as `Sam_1` alone.
-pub(super) fn spoken(text: &str) -> String {
-    let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
-    let speak = |piece: &str| {
-        let word = piece.trim_end_matches(|c| !is_in_word(c));
-        let is_item = word.contains('_') && word == word.to_lowercase() && echo_game::names_item(word);
-        if is_item { piece.replace('_', " ") } else { piece.to_owned() }
+        Some(Sighted::Me) => words!("that-is-the-bot"),
+        None => words!("that-is-nothing"),
     };
-    text.split_inclusive(|c| !is_in_word(c)).map(speak).collect()
-}
-
-fn status(status: &Value, language: Language) -> String {
-    if status["online"] != true {
-        return format!(
-            "{} {}",
-            language.pick("I am offline.", "我不在线。"),
-            status["reason"].as_str().unwrap_or_default()
-        );
-    }
-    let whole = |value: &Value| value.as_f64().unwrap_or_default().floor();
-    let [x, y, z] = ["x", "y", "z"].map(|axis| whole(&status["position"][axis]));
-    let (health, food) = (status["health"].as_f64().unwrap_or_default().ceil(), whole(&status["food"]));
-    let job = status["job"].as_str().or(status["job"]["tool"].as_str());
-    match language {
-        Language::English => {
-            format!("At {x}, {y}, {z}. Health {health}/20, food {food}/20. Job: {}.", job.unwrap_or("none"))
-        }
-        Language::Chinese => {
-            format!("位置 {x}, {y}, {z}。生命 {health}/20，饱食度 {food}/20。任务：{}。", job.unwrap_or("无"))
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn items_lose_their_underscores_and_players_and_tools_keep_theirs() {
-        let said = super::spoken("I gave Iron_Ore 5 oak_log, and big_sam 1 iron_ore. Try go_to.");
-        assert_eq!(said, "I gave Iron_Ore 5 oak log, and big_sam 1 iron ore. Try go_to.");
-    }
+    sighted.and(pointing.held.as_ref().map(|item| words!("you-hold", item = item)).unwrap_or_default())
 }

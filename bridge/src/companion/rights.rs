@@ -2,8 +2,8 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use anyhow::{Context, bail};
-use echo_tools::{ChatLine, Proof, Role, State};
+use anyhow::Context;
+use echo_tools::{ChatLine, Proof, Role, State, Words, words};
 use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -137,22 +137,22 @@ impl Grants {
     }
 
     /// Makes the sender an owner if the code is right. An error is the reply to them.
-    pub(crate) async fn claim(&self, line: &ChatLine, code: &str) -> anyhow::Result<()> {
+    pub(crate) async fn claim(&self, line: &ChatLine, code: &str) -> Result<(), Words> {
         if line.proof == Proof::Guess {
-            bail!("I cannot tell who sent that. Start me with --owner NAME instead.");
+            return Err(words!("claim-unproved"));
         }
         {
             let mut offer = self.claim.lock();
             let Some(claim) = offer.as_mut() else {
-                bail!("I already have an owner. They can say \"trust {}\".", line.sender)
+                return Err(words!("claim-taken", player = &line.sender));
             };
             let wrong_tries = claim.wrong_tries.entry(line.sender.to_lowercase()).or_default();
             if *wrong_tries >= CLAIM_TRIES {
-                bail!("You have sent too many wrong codes. Restart me for a new one.");
+                return Err(words!("claim-locked"));
             }
             if !claim.code.eq_ignore_ascii_case(code) {
                 *wrong_tries += 1;
-                bail!("That is not the code. It is printed in the terminal where I was started.");
+                return Err(words!("claim-wrong"));
             }
             *offer = None;
         }
@@ -160,6 +160,7 @@ impl Grants {
             grants.push(Grant { name: line.sender.clone(), uuid: line.uuid.clone(), role: Role::Owner, by: None })
         })
         .await
+        .map_err(|error| words!("rights-not-saved", cause = error.to_string()))
     }
 
     /// Trust holds for every bot that `owner` owns. Distrust ends all trust that reaches this circle's bot.

@@ -7,7 +7,7 @@ use echo_agent::Budget;
 use echo_game::{BotSetup, Game, Proxy, Server};
 use echo_memory::{Scope, Store};
 use echo_sandbox::Sandbox;
-use echo_tools::{Registry, did_you_mean};
+use echo_tools::{Registry, did_you_mean, job_tools, words};
 use parking_lot::{Mutex, RwLock};
 use tokio_util::sync::CancellationToken;
 
@@ -128,12 +128,12 @@ impl Team {
             .context("could not start the game's thread")?;
 
         let models = futures::future::join_all(profiles.iter().map(|profile| common.model(&profile.model))).await;
-        let parts = game.bots().to_vec().into_iter().zip(registries).zip(models).enumerate();
+        let parts = game.bots().to_vec().into_iter().zip(registries.clone()).zip(models).enumerate();
         let companions =
             parts.map(|(index, ((bot, registry), model))| Companion::assemble(&common, index, bot, registry, model));
-        let team = Arc::new(Self { companions: companions.collect(), common, game, ending: CancellationToken::new() });
-        let registries: Vec<_> = team.companions.iter().map(|companion| companion.registry.clone()).collect();
-        registries.iter().for_each(|registry| registry.add(echo_tools::job_tools(registry, &registries)));
+        let companions = futures::future::join_all(companions).await;
+        registries.iter().for_each(|registry| registry.add(job_tools(registry, &registries)));
+        let team = Arc::new(Self { companions, common, game, ending: CancellationToken::new() });
         delegate::add_tools(&team);
         super::events_tool::add_tools(&team);
         super::extensions::add(&team, paths, &team.ending);
@@ -141,8 +141,17 @@ impl Team {
         team.common.store.set_summarizer(team.leader().agent.summarizer());
         for companion in &team.companions {
             let (companion, team) = (companion.clone(), team.clone());
+            let jobs = companion.registry.jobs();
+            let new_jobs = jobs.watch_new();
             tokio::spawn(team.ending.clone().run_until_cancelled_owned(async move {
-                tokio::join!(companion.listen(&team), companion.relay_turns(), companion.journal.keep_writing())
+                tokio::join!(
+                    companion.listen(&team),
+                    companion.relay_turns(),
+                    companion.journal.keep_writing(),
+                    companion.narrate(new_jobs),
+                    companion.standing.keep_watching(),
+                    jobs.keep_saving(),
+                )
             }));
         }
         tokio::spawn(team.ending.clone().run_until_cancelled_owned(team.clone().relay_memory_notices()));
@@ -183,13 +192,18 @@ impl Team {
         let mut notices = self.common.store.notices();
         while let Ok(notice) = notices.recv().await {
             tracing::warn!("{notice}");
-            self.leader().presence.tell_owners(&notice, None);
+            self.leader().presence.tell_owners(words!("verbatim", text = notice), None);
         }
     }
 
     /// Ends the turns, leaves the game, and stores what is still waiting.
     pub(crate) async fn shutdown(&self) {
-        futures::future::join_all(self.companions.iter().map(|companion| companion.agent.shutdown())).await;
+        let end_work = async |companion: &Arc<Companion>| {
+            // The jobs come first, or the end of their turns would cancel them.
+            companion.registry.jobs().close().await;
+            companion.agent.shutdown().await;
+        };
+        futures::future::join_all(self.companions.iter().map(end_work)).await;
         self.game.shutdown().await;
         for companion in &self.companions {
             companion.journal.flush().await;

@@ -1,10 +1,12 @@
 //! Everything that a bot says in the game passes here: it goes to the right ears, waits its turn if it is for a guest,
 //! and is said later if it cannot be said now.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 
 use async_trait::async_trait;
-use echo_tools::{Call, Caller, Channel, Eraser, ErrorKind, Layer, Next, Origin, Role, ToolError};
+use echo_tools::{
+    Call, Caller, Channel, Eraser, ErrorKind, Language, Layer, Next, Origin, Role, ToolError, Words, words,
+};
 use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::sync::MutexGuard;
@@ -16,6 +18,7 @@ const LONGEST_FOR_A_GUEST: usize = 640;
 const WAITING_PER_GUEST: usize = 3;
 const WAITING_FOR_GUESTS: usize = 24;
 const MOST_UNSAID: usize = 16;
+const MOST_LANGUAGES: usize = 1024;
 
 #[derive(Default)]
 pub(super) struct Voice {
@@ -25,6 +28,8 @@ pub(super) struct Voice {
     guests_waiting: Mutex<Vec<String>>,
     /// Replies that wait for the bot, or for their player, to be back.
     unsaid: Mutex<VecDeque<(Caller, String)>>,
+    /// The players whose last line to the bot was not in English, by their names in lower case.
+    languages: Mutex<HashMap<String, Language>>,
 }
 
 struct PlaceInLine<'a>(&'a Voice, &'a str);
@@ -77,6 +82,44 @@ fn shortened_for_a_guest(text: &str) -> String {
 }
 
 impl Presence {
+    pub(super) fn note_language(&self, speaker: &Caller, line: &str) {
+        let mut languages = self.voice.languages.lock();
+        match Language::of(line) {
+            Language::English => _ = languages.remove(&speaker.name().to_lowercase()),
+            language if languages.len() < MOST_LANGUAGES => {
+                _ = languages.insert(speaker.name().to_lowercase(), language)
+            }
+            _ => {}
+        }
+    }
+
+    /// The configured language, or else the one in which the player last spoke to the bot.
+    pub(super) fn language_of(&self, player: &str) -> Language {
+        match self.profile().agent.language {
+            Some(configured) => Language::choose(Some(&configured), ""),
+            None => self.voice.languages.lock().get(&player.to_lowercase()).copied().unwrap_or(Language::English),
+        }
+    }
+
+    /// Answers in the player's language and words.
+    pub(super) fn tell(&self, to: &Caller, words: Words) {
+        let line = self.registry.for_player(&words, self.language_of(to.name()));
+        if line.is_empty() {
+            return self.tell(to, words!("could-not"));
+        }
+        self.reply(to, &line);
+    }
+
+    /// The line for how a job ended. Where the tool's own words are not for this player, it names the job.
+    pub(super) fn word_outcome(&self, to: &Caller, outcome: &Words, doing: &Words, is_done: bool) -> String {
+        let language = self.language_of(to.name());
+        match self.registry.for_player(outcome, language) {
+            line if !line.is_empty() => line,
+            _ if is_done => words!("job-done", doing = doing).in_language(language),
+            _ => words!("job-failed", doing = doing).in_language(language),
+        }
+    }
+
     /// Answers through the door that the request came in by.
     pub(super) fn reply(&self, to: &Caller, text: &str) {
         if matches!(to.origin, Origin::Console | Origin::Mcp) {
@@ -94,12 +137,12 @@ impl Presence {
     }
 
     /// Tells the terminal, the dashboard, the owners in the game, and `also` if they are there.
-    pub(super) fn tell_owners(&self, text: &str, also: Option<&str>) {
-        self.reply(&Caller::console(), text);
+    pub(super) fn tell_owners(&self, words: Words, also: Option<&str>) {
+        self.reply(&Caller::console(), &words.in_language(self.language_of("")));
         for player in self.people() {
             let least = if also == Some(&player) { Role::Friend } else { Role::Owner };
             if self.role_of(&player) >= least {
-                let _ = self.bot.say(text, Some(&player));
+                let _ = self.bot.say(&self.registry.for_player(&words, self.language_of(&player)), Some(&player));
             }
         }
     }
@@ -173,8 +216,8 @@ impl Presence {
         if caller.role == Role::Guest {
             return Err(ToolError::denied("Not said: this exchange is private, so I pass nothing on to others."));
         }
-        let listener = to.unwrap_or_else(|| "everyone".into());
-        call.confirm(&format!("tell {listener} \"{message}\"")).await
+        let listener = to.map_or_else(|| words!("everyone"), Words::from);
+        call.confirm(words!("tell-someone", listener = listener, message = message)).await
     }
 }
 

@@ -168,6 +168,7 @@ impl Call {
     pub fn part_of(mut self, outer: &Self) -> Self {
         self.asker.clone_from(&outer.asker);
         self.traced_in = outer.traced_in;
+        self.is_yielding |= outer.is_yielding;
         self
     }
 
@@ -197,7 +198,7 @@ impl Call {
     /// A call with the same rights that outlives this one.
     #[must_use]
     pub fn detached(&self) -> Self {
-        Self { is_hook: self.is_hook, is_yielding: self.is_yielding, ..Self::from(self.kept()) }.part_of(self)
+        Self { is_hook: self.is_hook, ..Self::from(self.kept()) }.part_of(self)
     }
 
     /// All that must be stored of a call, to make it again after a restart.
@@ -216,7 +217,7 @@ impl Call {
         self.is_yielding
     }
 
-    /// The call of a hook that `author` set around this one. It shares the lease, and sets off no hook itself.
+    /// The call of a hook that `author` set around this one. It shares the lease.
     #[must_use]
     pub fn hook(&self, author: KeptCall) -> Self {
         let inherited = Self { claim: self.claim.clone(), is_yielding: self.is_yielding, ..Self::from(author) };

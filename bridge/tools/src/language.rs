@@ -37,8 +37,4 @@ impl Language {
             Some(name) => Self::of(name),
         }
     }
-
-    pub fn pick<T>(self, english: T, chinese: T) -> T {
-        if self == Self::Chinese { chinese } else { english }
-    }
 }

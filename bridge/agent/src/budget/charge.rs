@@ -1,19 +1,18 @@
 //! The cost of one model call. No call can be made without a [`Charge`], and each is paid however the call ends.
 
-use echo_tools::Role;
 use parking_lot::Mutex;
 
-use super::Budget;
+use super::{Budget, Payer};
 
 /// Pays when it is dropped.
 pub(crate) struct Charge {
     budget: Budget,
-    payer: Role,
+    payer: Payer,
     tokens: Mutex<u64>,
 }
 
 impl Charge {
-    pub(super) fn new(budget: Budget, payer: Role) -> Self {
+    pub(super) fn new(budget: Budget, payer: Payer) -> Self {
         Self { budget, payer, tokens: Mutex::new(0) }
     }
 

@@ -49,6 +49,28 @@ struct Spent {
     tokens: u64,
     guest_calls: u64,
     guest_tokens: u64,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    goal_calls: u64,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    goal_tokens: u64,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
+}
+
+/// Who a call is charged to.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Payer {
+    pub(crate) role: Role,
+    /// It is for a goal of the bot's own, on which nobody is waiting.
+    pub(crate) is_for_goal: bool,
+}
+
+impl From<Role> for Payer {
+    fn from(role: Role) -> Self {
+        Self { role, is_for_goal: false }
+    }
 }
 
 /// Today's use, and its limits.
@@ -65,6 +87,7 @@ pub(crate) enum Exhausted {
     Calls(u64),
     Tokens(u64),
     GuestShare,
+    GoalShare,
 }
 
 impl Budget {
@@ -92,31 +115,39 @@ impl Budget {
         })
     }
 
-    /// Counts one call that someone of this role caused, if the budget has room for it.
-    pub(crate) fn begin_call(&self, role: Role) -> Result<Charge, Exhausted> {
+    /// Counts one call that this payer caused, if the budget has room for it.
+    pub(crate) fn begin_call(&self, payer: impl Into<Payer>) -> Result<Charge, Exhausted> {
+        let payer @ Payer { role, is_for_goal } = payer.into();
         self.today(|spent, limits| {
-            let share = |whole: u64| whole.saturating_mul(limits.guest_percent.into()).div_ceil(100);
-            let share_is_spent =
-                spent.guest_calls >= share(limits.daily_calls) || spent.guest_tokens >= share(limits.daily_tokens);
+            let is_spent = |calls: u64, tokens: u64, percent: u8| {
+                let share = |whole: u64| whole.saturating_mul(percent.into()).div_ceil(100);
+                calls >= share(limits.daily_calls) || tokens >= share(limits.daily_tokens)
+            };
             if spent.calls >= limits.daily_calls {
                 return Err(Exhausted::Calls(limits.daily_calls));
             } else if spent.tokens >= limits.daily_tokens {
                 return Err(Exhausted::Tokens(limits.daily_tokens));
-            } else if role == Role::Guest && share_is_spent {
+            } else if role == Role::Guest && is_spent(spent.guest_calls, spent.guest_tokens, limits.guest_percent) {
                 return Err(Exhausted::GuestShare);
+            } else if is_for_goal && is_spent(spent.goal_calls, spent.goal_tokens, limits.goal_percent) {
+                return Err(Exhausted::GoalShare);
             }
             spent.calls += 1;
             spent.guest_calls += u64::from(role == Role::Guest);
+            spent.goal_calls += u64::from(is_for_goal);
             Ok(())
         })?;
         self.save_soon();
-        Ok(Charge::new(self.clone(), role))
+        Ok(Charge::new(self.clone(), payer))
     }
 
-    fn add_tokens(&self, role: Role, tokens: u64) {
+    fn add_tokens(&self, payer: Payer, tokens: u64) {
         self.today(|spent, _| {
             spent.tokens = spent.tokens.saturating_add(tokens);
-            if role == Role::Guest {
+            if payer.is_for_goal {
+                spent.goal_tokens = spent.goal_tokens.saturating_add(tokens);
+            }
+            if payer.role == Role::Guest {
                 spent.guest_tokens = spent.guest_tokens.saturating_add(tokens);
             }
         });

@@ -2,14 +2,16 @@
 
 use std::time::Duration;
 
-use echo_tools::{Effect, Role, Spec, Surface, ToolError};
+use echo_tools::{Call, Effect, JobOrder, Role, Spec, Surface, Timing, ToolError, words};
 use futures::future::{join, join_all};
 use serde_json::Value;
 
 use super::{Context, Ending, Turn};
-use crate::{Happening, Plan, job::Job, model::ToolCall, text::clip, tools::UPDATE_PLAN};
+use crate::{Happening, Plan, checkpoint::Checkpoint, model::ToolCall, text::clip, tools::UPDATE_PLAN};
 
 const MAX_CALLS: usize = 32;
+/// A message that arrives during work this quick joins the turn afterwards, which saves a model call.
+const QUICK_WORK: Duration = Duration::from_secs(1);
 /// How long another turn's action waits for a turn that is answering danger.
 const DANGER_PRECEDENCE: Duration = Duration::from_secs(10);
 
@@ -72,7 +74,8 @@ impl Turn {
             self.checkpoint().await;
         }
         let (delegations, own) = slots.iter_mut().partition::<Vec<_>, _>(|slot| slot.is(|spec| spec.uses_teammate));
-        join(join_all(delegations.into_iter().map(|slot| self.run_slot(slot))), self.run_in_order(own)).await;
+        let work = join(join_all(delegations.into_iter().map(|slot| self.run_slot(slot))), self.run_in_order(own));
+        self.while_listening(work).await;
 
         slots.iter().for_each(|slot| self.note_work(slot));
         self.halt.check().map_err(Ending::Stopped)?;
@@ -132,7 +135,7 @@ impl Turn {
                 let _ = self.unless_stopped(tokio::time::timeout(DANGER_PRECEDENCE, safe)).await;
             }
             let call = self.call_for(slot);
-            let mut result = self.core.registry.call(name, arguments.clone(), call.clone()).await;
+            let mut result = self.run_call(name, arguments.clone(), call.clone()).await;
             slot.image = result.as_mut().ok().and_then(echo_tools::take_image);
             slot.quoted = call.lowest_quoted();
             result
@@ -140,6 +143,34 @@ impl Turn {
         let output = result.as_ref().map_or_else(ToolError::to_string, Value::to_string);
         self.emit(Happening::ToolResult { name: name.clone(), ok: result.is_ok(), output: clip(&output, 4000) });
         slot.fate = Fate::Ran(result);
+    }
+
+    /// A player's action is a job, which can be listed and paused, and which carries on after a death or a restart.
+    async fn run_call(&self, tool: &str, arguments: Value, call: Call) -> Result<Value, ToolError> {
+        let registry = &self.core.registry;
+        let needs_body = registry.get(tool, Surface::Model).is_some_and(|tool| tool.needs_body_for(&arguments));
+        if needs_body && self.task.is_none() && !self.is_danger {
+            return registry
+                .jobs()
+                .run(JobOrder { tool: tool.into(), arguments, call, timing: Timing::Now, carries_on: true })
+                .await;
+        } else if needs_body && call.is_yielding() {
+            let _ = self.unless_stopped(registry.jobs().until_idle()).await;
+        }
+        registry.call(tool, arguments, call).await
+    }
+
+    /// Once `work` proves long, the speaker's messages no longer wait for it, but start a turn beside this one.
+    async fn while_listening(&self, work: impl Future) {
+        let mut work = std::pin::pin!(work);
+        if tokio::time::timeout(QUICK_WORK, &mut work).await.is_ok() {
+            return;
+        }
+        let may_share = !self.is_danger && self.caller.role > Role::Guest;
+        self.core.inbox.lock().set_at_work(self.id, may_share);
+        self.core.start_turns();
+        work.await;
+        self.core.inbox.lock().set_at_work(self.id, false);
     }
 
     fn may_act(&self) -> bool {
@@ -151,7 +182,7 @@ impl Turn {
         let plan: Plan = serde_json::from_value(plan).map_err(|error| ToolError::failed(error.to_string()))?;
         if self.settings.config.plan_mode && self.work.approved.as_ref() != Some(&plan.steps) {
             self.work.approved = None;
-            let act = format!("follow this plan: {}", plan.describe()).into();
+            let act = words!("follow-this-plan", plan = plan.describe());
             self.call().ask(&*self.core.approver, &act).await?;
             self.work.approved = Some(plan.steps.clone());
         }
@@ -161,10 +192,10 @@ impl Turn {
     }
 
     pub(super) async fn checkpoint(&self) {
-        let job = Job::new(Some(self.id), self.goal(), self.work.plan.clone(), self.caller.clone());
+        let job = Checkpoint::new(Some(self.id), self.goal(), self.work.plan.clone(), self.caller.clone());
         let is_erased = self.core.inbox.lock().erased_during(self.id).iter().any(|eraser| job.is_reached_by(eraser));
         if !self.is_danger && !self.is_fresh() && self.caller.role > Role::Guest && !is_erased {
-            self.core.jobs.checkpoint(job).await;
+            self.core.checkpoints.checkpoint(job).await;
         }
     }
 }

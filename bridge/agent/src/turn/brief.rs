@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use echo_tools::{Channel, Identity, Origin, Recalled};
+use chrono::Utc;
+use echo_tools::{Channel, Identity, Origin, Recalled, Role};
 
 use super::{Context, Ending, Turn, listing};
 use crate::{
@@ -15,6 +16,9 @@ use crate::{
 const ROOM: std::ops::RangeInclusive<usize> = 400..=4000;
 const HEADINGS: usize = 64;
 const RECALLED: usize = 8;
+/// The bytes in which the jobs in hand are told.
+const JOBS_ROOM: usize = 900;
+const SMALL_JOBS_ROOM: usize = 200;
 /// A turn goes on without memories rather than wait longer, as for an embedding model to load.
 const RECALL_PATIENCE: Duration = Duration::from_secs(5);
 
@@ -24,7 +28,12 @@ impl Turn {
         self.unless_stopped(model.measure()).await?;
         let mut context = Context::new(self.system_prompt(model), self.core.registry.clone(), model);
 
-        let mut essentials = vec![self.present()];
+        let mut essentials = vec![self.date_and_rights(), self.present()];
+        if !self.is_fresh() {
+            let room = if model.is_small() { SMALL_JOBS_ROOM } else { JOBS_ROOM };
+            essentials.extend(observe::describe_jobs(&self.core.registry.jobs().open(), &self.caller, room));
+        }
+        essentials.extend(self.aside.clone());
         if is_resumed {
             essentials.push("You are resuming this job after a break. Check what is done before you go on.".into());
         }
@@ -80,6 +89,21 @@ impl Turn {
         Vec::new()
     }
 
+    fn date_and_rights(&self) -> String {
+        let name = self.caller.name();
+        let rights = match self.caller.role {
+            _ if self.is_danger => String::new(),
+            Role::Owner => format!(" {name} may ask for anything."),
+            Role::Friend => {
+                format!(" {name} may give orders. What breaks or takes an owner's things needs an owner's yes.")
+            }
+            Role::Guest => {
+                format!(" {name} may talk and ask, but give no orders until an owner says \"trust {name}\".")
+            }
+        };
+        format!("It is {} UTC.{rights}", Utc::now().format("%a %Y-%m-%d %H:%M"))
+    }
+
     /// A message, with who sent it and how.
     pub(super) fn attributed(&self, text: &str) -> String {
         let (name, role) = (self.caller.name(), self.caller.role);
@@ -87,6 +111,7 @@ impl Turn {
             _ if self.is_danger => {
                 return format!("Danger: {text} Act if your reflexes are not enough, and tell the players.");
             }
+            _ if self.payer.is_for_goal => "has set you a goal",
             _ if self.is_fresh() => "asks through a teammate, who needs a short true report",
             Origin::Console | Origin::Mcp => "writes from outside the game",
             _ if self.caller.channel == Channel::Whisper => "whispers to you",
@@ -113,13 +138,15 @@ impl Turn {
 /// The best memories that fit, as lines.
 fn fitting(recalled: &[Recalled], mut room: usize) -> Vec<String> {
     let line = |row: &Recalled| {
+        let time = row.time.format("%Y-%m-%d %H:%M");
         let kind = match (row.table.as_str(), &row.player) {
             ("skills", _) => "skill for run_skill".into(),
             ("places", _) => "place".into(),
-            (_, Some(player)) => format!("{}, {}", row.time.date_naive(), one_line(player, 32)),
-            (_, None) => row.time.date_naive().to_string(),
+            (_, Some(player)) => format!("{time}, {}", one_line(player, 32)),
+            (_, None) => time.to_string(),
         };
-        format!("- ({kind}) {}", one_line(&row.text, 300))
+        let question = row.answers.as_ref().map(|line| format!(", answering {}", quoted(&one_line(line, 120))));
+        format!("- ({kind}{}) {}", question.unwrap_or_default(), one_line(&row.text, 300))
     };
     let fits = |line: &String| room.checked_sub(cost(line)).map(|left| room = left).is_some();
     recalled.iter().map(line).filter(fits).collect()

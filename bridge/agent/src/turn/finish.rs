@@ -1,23 +1,26 @@
 //! The end of a turn: say the answer, release the job and remember what happened.
 
-use echo_tools::{Caller, Channel, Episode, Role, StopReason, Surface};
+use echo_tools::{Caller, Channel, Episode, Event, Role, StopReason, Surface, words};
 
 use super::{Ending, Turn};
 use crate::{Outcome, Report, shortcuts::Script, text::one_line};
 
 impl Turn {
     pub(super) async fn finish(&mut self, answer: Result<String, Ending>) -> Report {
-        let (outcome, mut text) = match &answer {
-            Ok(text) => (Outcome::Answered, text.clone()),
-            Err(ending) => (ending.outcome(), ending.line(self.language)),
-        };
+        let outcome = answer.as_ref().map_or_else(Ending::outcome, |_| Outcome::Answered);
         let has_steps_left = self.work.plan.as_ref().is_some_and(|plan| !plan.is_finished());
         let is_resumable = has_steps_left && matches!(outcome, Outcome::Limit | Outcome::Failed) && !self.is_fresh();
-        if is_resumable {
-            text += self.language.pick(" Say \"resume\" to have me carry on.", "说“继续”，我就接着做。");
-        }
+        let mut text = match &answer {
+            Ok(text) => text.clone(),
+            Err(ending) if is_resumable => self.worded(&ending.words().and(words!("say-resume"))),
+            Err(ending) => self.worded(&ending.words()),
+        };
+        // Its job is kept, and so is the request that the job is part of.
+        let checkpoint = self.core.checkpoints.current().filter(|_| matches!(answer, Err(Ending::Displaced(_))));
+        let is_set_aside =
+            checkpoint.is_some_and(|it| self.core.registry.jobs().open().iter().any(|job| it.led_to(job)));
         let offer = if answer.is_ok() { self.offer_script() } else { None };
-        if self.task.is_none() {
+        if self.task.is_none() && !is_set_aside {
             self.speak(&answer, &text);
             offer.iter().for_each(|offer| self.core.say(&self.listener(), offer));
         }
@@ -32,7 +35,7 @@ impl Turn {
         let report = Report { text, outcome, steps, tokens, changes: self.changes(), offer };
         self.remember(&report);
         let is_cut_short = outcome == Outcome::Stopped && self.core.closing.is_stopped();
-        self.core.jobs.release(Some(self.id), is_resumable || is_cut_short).await;
+        self.core.checkpoints.release(Some(self.id), is_resumable || is_cut_short || is_set_aside).await;
         report
     }
 
@@ -43,7 +46,7 @@ impl Turn {
 
     fn speak(&self, answer: &Result<String, Ending>, text: &str) {
         let (core, speaker) = (&self.core, &self.listener());
-        let is_own_doing = |reason: Option<&StopReason>| matches!(reason, Some(StopReason::Displaced { by, .. } | StopReason::Stopped { by }) if by == speaker.name());
+        let is_own_doing = |reason: Option<&StopReason>| matches!(reason, Some(StopReason::Displaced { by, .. } | StopReason::Stopped { by } | StopReason::Paused { by }) if by == speaker.name());
         match answer {
             Err(Ending::Stopped(_)) => {}
             // Whoever gave the new order knows that it replaced their last.
@@ -58,14 +61,13 @@ impl Turn {
         let caller = self.caller.clone();
         let may_save =
             self.core.registry.get("save_skill", Surface::Model).is_some_and(|tool| caller.role >= tool.spec.role);
-        let may_offer = may_save && !self.is_danger && !self.is_fresh() && self.may_keep_record();
+        let events = self.core.registry.events().read(self.events_cursor, usize::MAX).events;
+        let has_acted =
+            events.iter().any(|it| matches!(&it.event, Event::JobStarted { tool, .. } if tool == "run_script"));
+        let may_offer = may_save && has_acted && !self.is_danger && !self.is_fresh() && self.may_keep_record();
         let code = self.work.script.take().filter(|_| may_offer)?;
         *self.core.script.lock() = Some(Script { code, goal: self.goal(), caller });
-        let name = &self.core.name;
-        Some(self.language.pick(
-            format!("That script worked. Say \"{name}, keep it as NAME\" and I will save it as a skill."),
-            format!("脚本成功了。说“{name}，保存为 名字”，我就把它存成技能。"),
-        ))
+        Some(words!("offer-to-keep", name = &self.core.name).in_language(self.language))
     }
 
     /// Stores the episode and any lesson, beside the next turn.

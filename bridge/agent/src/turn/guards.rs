@@ -59,7 +59,7 @@ impl Guards {
             Err(error) => {
                 let times = self.failures.entry(tool.into()).or_default().add(step);
                 if times >= limits.tool_failures {
-                    return Err(Limit::Failures { tool: tool.into(), times, error: error.message.clone() });
+                    return Err(Limit::Failures { tool: tool.into(), times, error: error.clone() });
                 }
             }
             Ok(output) => {

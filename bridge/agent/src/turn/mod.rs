@@ -17,7 +17,7 @@ mod tree;
 
 use std::{sync::Arc, time::Duration};
 
-use echo_tools::{Call, Caller, Channel, Halt, Identity, Language, Role, Snapshot, Surface};
+use echo_tools::{Call, Caller, Channel, Halt, Identity, Language, Role, Snapshot, Surface, Words, words};
 use serde_json::json;
 use tokio::sync::oneshot;
 use tracing::Instrument;
@@ -32,8 +32,9 @@ use self::{
 use crate::{
     Happening, Model, Plan, Report, Shortcut,
     agent::{Core, Settings},
+    budget::Payer,
+    checkpoint::Checkpoint,
     inbox::{Task, Ticket, Waiting},
-    job::Job,
     model::{
         Reply, Stop,
         text_calls::{self, Written},
@@ -50,17 +51,21 @@ pub(crate) struct Turn {
     speaker: Caller,
     /// Whose rights it has and who hears it: the speaker, until it takes up the words of someone with fewer rights.
     caller: Caller,
-    payer: Role,
+    payer: Payer,
     shortcut: Option<Shortcut>,
     task: Option<Task>,
     is_danger: bool,
     language: Language,
     /// Everything that the speaker has asked for in this turn.
     asked: Vec<String>,
+    /// What the model is told along with the first of them.
+    aside: Option<String>,
     askers: Vec<oneshot::Sender<Report>>,
     /// The world when the turn began.
     start: Option<Snapshot>,
     notes_cursor: u64,
+    /// The newest event when the turn began.
+    events_cursor: u64,
     meter: Meter,
     guards: Guards,
     reflection: Reflection,
@@ -96,7 +101,9 @@ impl Turn {
     pub(crate) fn new(core: Arc<Core>, ticket: Ticket) -> Self {
         let is_danger = ticket.is_danger();
         let Ticket { id, halt, speaker, messages, task } = ticket;
-        let payer = messages.iter().map(|waiting| waiting.payer).min().unwrap_or(speaker.role);
+        let role = messages.iter().map(|waiting| waiting.payer).min().unwrap_or(speaker.role);
+        let payer = Payer { role, is_for_goal: task.as_ref().is_some_and(|task| task.call.is_yielding()) };
+        let aside = messages.iter().rev().find_map(|waiting| waiting.aside.clone());
         let shortcut = if let [only] = messages.as_slice() { only.shortcut.clone() } else { None };
         let (asked, askers): (Vec<_>, _) =
             messages.into_iter().map(|Waiting { text, reply, .. }| (text, reply)).unzip();
@@ -105,6 +112,8 @@ impl Turn {
             language: Language::choose(settings.config.language.as_deref(), &asked.concat()),
             start: core.world.snapshot().ok(),
             notes_cursor: 0,
+            events_cursor: core.registry.events().cursor(),
+            aside,
             meter: Meter::default(),
             guards: Guards::default(),
             reflection: Reflection::default(),
@@ -140,7 +149,7 @@ impl Turn {
         let mut resumed = None;
         match &self.shortcut {
             Some(Shortcut::KeepAs(name)) if let Some(answer) = self.keep_script(name).await => return Ok(answer),
-            Some(Shortcut::Resume) => resumed = self.core.jobs.resumable_by(&self.caller),
+            Some(Shortcut::Resume) => resumed = self.core.checkpoints.resumable_by(&self.caller),
             _ => {}
         }
         let own_model = self.task.as_ref().and_then(|task| task.model.as_ref());
@@ -159,7 +168,7 @@ impl Turn {
     }
 
     /// A resumed job keeps the rights and the privacy of whoever worded it.
-    fn take_up(&mut self, job: Job) {
+    fn take_up(&mut self, job: Checkpoint) {
         self.caller.role = self.caller.role.min(job.caller.role);
         if self.caller.channel.is_aloud() && !self.caller.may_read(&job.caller.audience_of_talk()) {
             self.caller.channel = Channel::Whisper;
@@ -223,7 +232,7 @@ impl Turn {
         };
         let may_be_silent = self.is_danger || self.work.said.is_some();
         match (written, reply.stop) {
-            (_, Stop::Refused) => Written::Answer(echo_tools::words!("model-declined").in_language(self.language)),
+            (_, Stop::Refused) => Written::Answer(words!("model-declined").in_language(self.language)),
             (Written::Answer(answer), Stop::CutOff) if !answer.is_empty() && !answer.starts_with(['{', '[', '`']) => {
                 Written::Answer(format!("{answer}…"))
             }
@@ -246,8 +255,8 @@ impl Turn {
         let mut inbox = self.core.inbox.lock();
         let messages = if self.halt.is_stopped() { Vec::new() } else { inbox.take(&self.speaker) };
         drop(inbox);
-        for Waiting { text, reply, .. } in messages {
-            context.add_request(self.attributed(&text));
+        for Waiting { text, reply, aside, .. } in messages {
+            context.add_request(aside.map(|aside| aside + "\n").unwrap_or_default() + &self.attributed(&text));
             self.emit(Happening::Steered { text: text.clone() });
             self.remember_heard(&text);
             self.asked.push(text);
@@ -266,9 +275,9 @@ impl Turn {
         Some(match self.core.registry.call("save_skill", arguments, call).await {
             Ok(_) => {
                 *self.core.script.lock() = None;
-                self.language.pick(format!("Kept as the skill {name}."), format!("已保存为技能 {name}。"))
+                words!("kept-as-skill", name = name).in_language(self.language)
             }
-            Err(error) => error.words.in_language(self.language),
+            Err(error) => self.worded(&words!("skill-not-kept").and(error.words)),
         })
     }
 
@@ -282,6 +291,14 @@ impl Turn {
         match &self.task {
             Some(task) => call.part_of(&task.call),
             None => call,
+        }
+    }
+
+    /// As whoever asked should read them. A tool's caller gets what a model would.
+    fn worded(&self, words: &Words) -> String {
+        match &self.task {
+            Some(_) if !self.payer.is_for_goal => words.to_string(),
+            _ => self.core.registry.for_player(words, self.language),
         }
     }
 

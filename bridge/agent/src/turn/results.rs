@@ -9,7 +9,7 @@ use super::{
     context::Observed,
     guards::Attempt,
 };
-use crate::{Happening, observe, text::one_line};
+use crate::{Happening, observe, shortcuts::could_serve_again, text::one_line};
 
 const ERROR_BYTES: usize = 4000;
 const GUEST_QUOTED: &str = "These results hold a guest's words, so this turn can only talk now. If something is \
@@ -25,7 +25,7 @@ impl Turn {
         let argument = |field: &str| arguments[field].as_str().filter(|_| result.is_ok()).map(str::to_owned);
         match name.as_str() {
             _ if slot.is(|spec| spec.speaks) => self.work.said = argument("message"),
-            "run_script" => self.work.script = argument("code").filter(|code| code.contains("await")),
+            "run_script" => self.work.script = argument("code").filter(|code| could_serve_again(code)),
             "save_skill" if result.is_ok() => self.work.script = None,
             _ => {}
         }
@@ -61,8 +61,10 @@ impl Turn {
             _ => None,
         });
         let by_danger = !self.is_danger && *self.core.in_danger.borrow();
-        let is_ordered =
-            matches!(cancelled.stop_reason(), Some(StopReason::Displaced { .. } | StopReason::Stopped { .. }));
+        let is_ordered = matches!(
+            cancelled.stop_reason(),
+            Some(StopReason::Displaced { .. } | StopReason::Stopped { .. } | StopReason::Paused { .. })
+        );
         let by_someone = is_ordered || cause != Some(true);
         (by_someone && !by_danger).then(|| cancelled.clone())
     }
@@ -120,7 +122,7 @@ impl Turn {
         if author.is_some_and(|author| self.heed_author(author)) && self.caller.role == Role::Guest {
             extras.insert("rights".into(), if self.foreign.is_some() { FOREIGN_QUOTED } else { GUEST_QUOTED }.into());
         }
-        let news = self.core.talk.lock().notes_after(&self.caller, &mut self.notes_cursor);
+        let news = self.core.talk.lock().notes_after(&self.caller, &self.asked, &mut self.notes_cursor);
         if !news.is_empty() && !self.is_fresh() {
             extras.insert("meanwhile".into(), news.into());
         }

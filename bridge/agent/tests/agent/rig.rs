@@ -210,7 +210,7 @@ impl Rig {
     }
 
     pub(crate) fn tell(&self, caller: Caller, text: &str) -> Answer {
-        self.agent.submit(Message { caller, text: text.into(), shortcut: Shortcut::parse(text) })
+        self.agent.submit(Message { caller, text: text.into(), shortcut: Shortcut::parse(text), aside: None })
     }
 
     /// The owner says `text` in public.

@@ -71,12 +71,16 @@ impl Jobs {
         Ok(job)
     }
 
-    /// Starts a job, and waits until it ends or is paused. A pause is an error.
-    pub async fn run(&self, order: JobOrder) -> Result<Value, ToolError> {
-        let job = self.checked(order)?;
-        job.0.is_awaited.store(true, Ordering::Relaxed);
-        self.add(job.clone());
-        job.outcome_once(|state| state.has_ended() || !job.is_awaited()).await
+    /// Starts a job at once. The future waits until it ends or is paused, which is an error.
+    pub fn run(&self, order: JobOrder) -> impl Future<Output = Result<Value, ToolError>> + use<> {
+        let job = self.checked(order).inspect(|job| {
+            job.0.is_awaited.store(true, Ordering::Relaxed);
+            self.add(job.clone());
+        });
+        async move {
+            let job = job?;
+            job.outcome_once(|state| state.has_ended() || !job.is_awaited()).await
+        }
     }
 
     fn checked(&self, mut order: JobOrder) -> Result<Job, ToolError> {

@@ -5,6 +5,7 @@
 
 mod messages;
 mod names;
+mod players;
 
 use std::fmt;
 

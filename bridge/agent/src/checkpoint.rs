@@ -1,8 +1,8 @@
-//! The job in hand, checkpointed so that it can be resumed after a crash.
+//! The request and plan in hand, stored so that they can be resumed after a crash.
 
 use std::sync::Arc;
 
-use echo_tools::{Caller, Channel, Eraser, Origin, Role, State};
+use echo_tools::{Caller, Channel, Eraser, Job, Origin, Role, State};
 use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -30,7 +30,7 @@ impl Plan {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Job {
+pub(crate) struct Checkpoint {
     version: u32,
     pub(crate) goal: String,
     pub(crate) plan: Option<Plan>,
@@ -40,7 +40,7 @@ pub(crate) struct Job {
     turn: Option<u64>,
 }
 
-impl Job {
+impl Checkpoint {
     pub(crate) fn new(turn: Option<u64>, goal: String, plan: Option<Plan>, caller: Caller) -> Self {
         Self { version: VERSION, goal, plan, caller, turn }
     }
@@ -58,42 +58,53 @@ impl Job {
         Ok(Self { version: VERSION, ..job })
     }
 
+    /// Whether the model began that job for this request.
+    pub(crate) fn led_to(&self, job: &Job) -> bool {
+        let is_same_request =
+            job.call().request().is_some_and(|request| request.replace('\n', " / ") == self.goal.replace('\n', " / "));
+        job.call().is_chosen_by_model() && job.caller().player == self.caller.player && is_same_request
+    }
+
+    pub(crate) fn is_idle(&self) -> bool {
+        self.turn.is_none()
+    }
+
     pub(crate) fn is_reached_by(&self, eraser: &Eraser) -> bool {
         eraser.reaches(&self.caller.audience(), &(&self.goal, &self.plan))
     }
 }
 
-/// The bot has one body, so it has one job: the latest.
-pub(crate) struct Jobs {
+/// The bot has one body, so it keeps one checkpoint: the latest.
+pub(crate) struct Checkpoints {
     state: Arc<dyn State>,
-    current: Mutex<Option<Job>>,
+    current: Mutex<Option<Checkpoint>>,
     /// Keeps the writes in order.
     writing: tokio::sync::Mutex<()>,
 }
 
-impl Jobs {
+impl Checkpoints {
     pub(crate) fn new(state: Arc<dyn State>) -> Self {
         Self { state, current: Mutex::default(), writing: tokio::sync::Mutex::default() }
     }
 
-    pub(crate) fn current(&self) -> Option<Job> {
+    pub(crate) fn current(&self) -> Option<Checkpoint> {
         self.current.lock().clone()
     }
 
     /// The job that the last run left, unless this run already has one.
-    pub(crate) async fn restore(&self) -> Option<Job> {
+    pub(crate) async fn restore(&self) -> Option<Checkpoint> {
         let _writing = self.writing.lock().await;
         let stored = self.state.load(KEY).await.map_err(|error| error.message);
-        let job = stored.and_then(|stored| stored.as_ref().map(Job::parse).transpose());
+        let job = stored.and_then(|stored| stored.as_ref().map(Checkpoint::parse).transpose());
         let job = job.inspect_err(|problem| tracing::warn!("The last job cannot be resumed. {problem}")).ok()??;
         let mut current = self.current.lock();
         current.is_none().then(|| current.insert(job).clone())
     }
 
     /// An idle job that `caller` asked for, or any if they are an owner.
-    pub(crate) fn resumable_by(&self, caller: &Caller) -> Option<Job> {
-        let is_theirs = |job: &Job| caller.role == Role::Owner || caller.is(job.caller.player.as_deref());
-        let may_know = |job: &Job| caller.clone().on(Channel::Whisper).may_read(&job.caller.audience());
+    pub(crate) fn resumable_by(&self, caller: &Caller) -> Option<Checkpoint> {
+        let is_theirs = |job: &Checkpoint| caller.role == Role::Owner || caller.is(job.caller.player.as_deref());
+        let may_know = |job: &Checkpoint| caller.clone().on(Channel::Whisper).may_read(&job.caller.audience());
         self.current().filter(|job| job.turn.is_none() && caller.role > Role::Guest && is_theirs(job) && may_know(job))
     }
 
@@ -101,20 +112,20 @@ impl Jobs {
         self.change(|current| current.filter(|job| !job.is_reached_by(eraser))).await;
     }
 
-    pub(crate) async fn checkpoint(&self, job: Job) {
+    pub(crate) async fn checkpoint(&self, job: Checkpoint) {
         self.change(|_| Some(job)).await;
     }
 
     /// Ends the job of this turn, or of no turn, or leaves it to be resumed.
     pub(crate) async fn release(&self, turn: Option<u64>, keep: bool) {
         self.change(|current| match current {
-            Some(job) if job.turn == turn => keep.then_some(Job { turn: None, ..job }),
+            Some(job) if job.turn == turn => keep.then_some(Checkpoint { turn: None, ..job }),
             other => other,
         })
         .await;
     }
 
-    async fn change(&self, change: impl FnOnce(Option<Job>) -> Option<Job>) {
+    async fn change(&self, change: impl FnOnce(Option<Checkpoint>) -> Option<Checkpoint>) {
         let _writing = self.writing.lock().await;
         let before = self.current();
         let after = change(before.clone());

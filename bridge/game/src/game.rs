@@ -1,6 +1,6 @@
 //! The handle on the game thread and its bots.
 
-use std::{io, sync::Arc, thread};
+use std::{io, path::PathBuf, sync::Arc, thread};
 
 use echo_tools::{Places, Registry, State};
 use parking_lot::RwLock;
@@ -86,6 +86,9 @@ impl Game {
             stopping: CancellationToken::new(),
         });
         let (bots, inboxes): (Vec<_>, Vec<_>) = bots.into_iter().map(|setup| Bot::new(setup, team.clone())).unzip();
+        commons
+            .workshop
+            .open(world_state.clone(), bots.iter().map(|bot: &Bot| Arc::downgrade(&bot.0.avatar)).collect());
         let records = Records { state: world_state, commons };
         let stopped = CancellationToken::new();
         let (shared, driven, ending) = (team.clone(), bots.clone(), stopped.clone().drop_guard());
@@ -95,6 +98,11 @@ impl Game {
             drop(ending);
         })?;
         Ok(Self { team, bots, stopped })
+    }
+
+    /// Where the folders `schematics` and `designs` are. Without it the bots have only the designs that are shipped.
+    pub fn use_data_folder(&self, folder: PathBuf) {
+        let _ = self.team.commons.workshop.data_folder.set(folder);
     }
 
     /// In the order of their set-ups.

@@ -126,6 +126,7 @@ impl Team {
         let world_state = Arc::new(common.store.state(&format!("world/{}", config.world)));
         let game = Game::start(server, config.game.clone(), setups.collect(), world_state)
             .context("could not start the game's thread")?;
+        game.use_data_folder(paths.data.clone());
 
         let models = futures::future::join_all(profiles.iter().map(|profile| common.model(&profile.model))).await;
         let parts = game.bots().to_vec().into_iter().zip(registries.clone()).zip(models).enumerate();

@@ -3,10 +3,11 @@ const { STEP, OPPOSITE, blockOf, stateOf, changed, isFluid, isWet } = require('.
 const { plus, cubeAt, distanceToBox, within } = require('../space')
 const { tags } = require('../tags')
 const { CROPS, dropsOf } = require('./items')
+const { rejoinAround } = require('./joining')
 
 /** The client's 4.5 blocks, and the one more that the vanilla server allows for lag. */
 const REACH = 5.5
-const PLANT = /_sapling$|^(short_grass|fern|bush|dandelion|poppy)$/
+const PLANT = /_sapling$|^(short_grass|fern|bush|dandelion|poppy|blue_orchid)$/
 const STANDING = /^(torch|soul_torch|redstone_torch|redstone_wire|rail|snow|leaf_litter)$|_(carpet|pressure_plate)$/
 const FALLING = /^(sand|red_sand|gravel)$/
 
@@ -47,6 +48,7 @@ function isSupported (level, cell, block) {
     return below.name === 'sugar_cane' || (isByWater && /^(dirt|grass_block|(red_)?sand|mud|podzol)$/.test(below.name))
   }
   if (PLANT.test(block.name)) return tags.supports_vegetation.has(below.name)
+  if (block.properties.hanging === 'true' && block.name.endsWith('lantern')) return level.block(plus(cell, STEP.up)).shapes.some(shape => shape[1] === 0)
   if (/^ladder$|wall_torch$/.test(block.name)) return isSturdy(level.block(plus(cell, STEP[OPPOSITE[block.properties.facing]])))
   return STANDING.test(block.name) || (block.name.endsWith('_door') && block.properties.half === 'lower') ? isSturdy(below) : true
 }
@@ -72,6 +74,7 @@ function destroy (level, cell, withDrops, tool) {
   const left = isWet(block) ? stateOf('water') : 0
   level.set(cell, left)
   if (otherCell && level.block(otherCell).name === block.name) level.set(otherCell, left)
+  rejoinAround(level, cell)
   const scatter = () => (world.random() - 0.5) * 0.1
   for (const item of spilt) world.drop(level, plus(cell, [0.5, 0.25, 0.5]), item, { velocity: [scatter(), 0.2, scatter()] })
   for (const step of Object.values(STEP)) {

@@ -5,12 +5,16 @@ const { lieDown } = require('./beds')
 const { whyForbidden, isProtected, isReplaceable, isSupported, otherHalf, setWhole, fall } = require('./blocks')
 const { containerAt } = require('./containers')
 const { CROPS } = require('./items')
+const { clockwise, isChest, rejoinAround, chestPlacing, hinge } = require('./joining')
 const { mayBuild } = require('./modes')
 const { refuseAtSpawn, refuseInClaim } = require('./protection')
 const { tend, pickBerries } = require('./tending')
 
 /** Blocks that face the way the player looks. Other blocks face the player. */
 const FACES_AWAY = /_(stairs|door|bed|fence_gate)$|^(observer|campfire)$/
+
+/** Items whose block has another name. */
+const PLACED_AS = { sweet_berries: 'sweet_berry_bush', string: 'tripwire', redstone: 'redstone_wire' }
 
 const heading = player => ['south', 'west', 'north', 'east'][Math.round(player.yaw / 90) & 3]
 
@@ -28,11 +32,12 @@ function use (player, cell, block) {
   return true
 }
 
-/** The state in which a block lands, given how it was placed. */
-function orient (player, name, face, cursorY, replaced) {
+/** The state in which a block lands in a cell, given the face and the point that were clicked. */
+function orient (player, name, cell, face, point) {
+  const replaced = player.level.block(cell)
   const sideways = face !== 'up' && face !== 'down'
   if (sideways && /^(soul_|redstone_)?torch$/.test(name)) return stateOf(name.replace('torch', 'wall_torch'), { facing: face })
-  const level = face === 'down' || (sideways && cursorY > 0.5) ? 'top' : 'bottom'
+  const level = face === 'down' || (sideways && point[1] - cell[1] > 0.5) ? 'top' : 'bottom'
   const properties = { persistent: true, waterlogged: isWet(replaced), axis: 'xyz'[STEP[face].findIndex(Boolean)] }
   properties.facing = FACES_AWAY.test(name) ? heading(player) : OPPOSITE[heading(player)]
   if (sideways && /^(ladder|lever)$|_(trapdoor|button)$/.test(name)) properties.facing = face
@@ -40,6 +45,11 @@ function orient (player, name, face, cursorY, replaced) {
   if (name.endsWith('_slab')) properties.type = level
   if (name === 'hopper') properties.facing = sideways ? OPPOSITE[face] : 'down'
   if (name === 'nether_portal') delete properties.axis
+  if (name.endsWith('anvil')) properties.facing = clockwise(heading(player))
+  if (name.endsWith('_door')) properties.hinge = hinge(player.level, cell, properties.facing, point)
+  if (/^(soul_)?lantern$/.test(name)) properties.hanging = face === 'down'
+  if (/^lever$|_button$/.test(name)) Object.assign(properties, sideways ? { face: 'wall' } : { face: face === 'up' ? 'floor' : 'ceiling', facing: heading(player) })
+  if (isChest({ name })) Object.assign(properties, chestPlacing(player.level, cell, stateOf(name, properties), face, player.sneaking))
   return stateOf(name, properties)
 }
 
@@ -54,15 +64,15 @@ function whyBlocked (player, cell, state, merging) {
   return inTheWay ? `${inTheWay.label} is in the way` : null
 }
 
-function place (player, slot, clicked, face, cursorY) {
+function place (player, slot, clicked, face, point) {
   const { level, inventory, world } = player
   const item = inventory.slots[slot]
-  const name = Object.keys(CROPS).find(crop => CROPS[crop][0] === item.name) ?? { sweet_berries: 'sweet_berry_bush' }[item.name] ?? item.name
+  const name = Object.keys(CROPS).find(crop => CROPS[crop][0] === item.name) ?? PLACED_AS[item.name] ?? item.name
   if (!data.blocksByName[name] || item.name === 'wheat') return player.refuse(`used ${item.name} on ${level.block(clicked).name}, but this world has no rule for that`)
   const against = level.block(clicked)
   const merging = against.name === name && against.properties.type === { up: 'bottom', down: 'top' }[face] && name.endsWith('_slab') && 'type' in against.properties
   const cell = merging || isReplaceable(against) ? clicked : plus(clicked, STEP[face])
-  const state = merging ? changed(against, { type: 'double' }) : orient(player, name, face, cursorY, level.block(cell))
+  const state = merging ? changed(against, { type: 'double' }) : orient(player, name, cell, face, point)
   const other = otherHalf(cell, blockOf(state))
   const region = world.settings.reject_placements
   const reason = (isAir(against) || isFluid(against) ? 'there is no supporting face' : null) ??
@@ -75,6 +85,7 @@ function place (player, slot, clicked, face, cursorY) {
     return inventory.sendAll()
   }
   setWhole(level, cell, state)
+  rejoinAround(level, cell)
   inventory.useUp(slot)
   world.record('placed', { player: player.username, block: blockOf(state).name, at: cell })
   fall(level, cell)
@@ -94,7 +105,7 @@ function click (player, { hand, cursorX, cursorY, cursorZ }, cell, face) {
   if (!bypass && hand === 'main_hand' && use(player, cell, block)) return
   if (!inventory.slots[slot]) return
   if (!mayBuild(player)) return player.refuse(`used ${inventory.slots[slot].name} on ${cell}, but it is in ${player.gameMode} mode`)
-  if (!tend(player, slot, cell, face)) place(player, slot, cell, face, cursorY)
+  if (!tend(player, slot, cell, face)) place(player, slot, cell, face, plus(cell, [cursorX, cursorY, cursorZ]))
 }
 
 const packets = {

@@ -13,7 +13,7 @@ use echo_tools::{Event, Places, Registry, ToolError};
 use parking_lot::{Mutex, RwLock, RwLockReadGuard};
 use rustc_hash::FxHashMap;
 
-use super::{Controls, Outcome};
+use super::{Controls, Outcome, workshop::Workshop};
 use crate::{
     config::GameConfig,
     rules::property::{Claims, Ledger, Policy, Sanctuary},
@@ -43,6 +43,7 @@ pub(crate) struct Commons {
     pub(crate) config: RwLock<Arc<GameConfig>>,
     pub(crate) server_is_public: AtomicBool,
     pub(crate) ledger: Mutex<Ledger>,
+    pub(crate) workshop: Workshop,
     /// The block that each bot is going for.
     pub(crate) targets: Mutex<FxHashMap<String, BlockPos>>,
     /// The chest or furnace that each bot is using.
@@ -134,7 +135,7 @@ impl Avatar {
         let sanctuary = |place: &echo_tools::Place| {
             Some(Sanctuary { centre: point_in(place.position).ok()?.into(), radius: place.protected_radius? })
         };
-        Ok(here.filter_map(sanctuary).collect())
+        Ok(here.filter_map(sanctuary).chain(self.commons.workshop.site_spared_by(&self.name)).collect())
     }
 
     pub(crate) fn policy(&self, sanctuaries: Arc<[Sanctuary]>) -> Policy {

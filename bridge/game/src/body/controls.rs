@@ -29,6 +29,8 @@ pub(crate) struct Controls {
     pub(super) sequence: u32,
     /// The tick of the last blow, or of the last change of weapon.
     pub(super) last_swing: u64,
+    /// The tick of the last click on a block.
+    pub(super) clicked_at: u64,
     /// The first tick on which another dig may start.
     pub(super) rested_at: u64,
     /// The block that the server thinks is being dug.

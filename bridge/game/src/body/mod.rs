@@ -17,6 +17,7 @@ mod permission;
 mod place;
 mod strike;
 mod windows;
+mod workshop;
 
 use std::{
     cell::{Cell, RefCell},
@@ -34,6 +35,7 @@ use echo_tools::{Call, Channel, ErrorKind, Event, Place, ToolError, Words, words
 pub(crate) use menus::Press;
 use parking_lot::{MutexGuard, RwLockReadGuard};
 pub(crate) use permission::Recipient;
+pub(crate) use workshop::Shift;
 
 use crate::{
     config::GameConfig,

@@ -50,6 +50,11 @@ impl Body {
         Ok(self.avatar().policy(sanctuaries))
     }
 
+    /// Makes the next act go by the protected places as they are now.
+    pub(crate) fn look_at_places_again(&self) {
+        self.0.permissions.borrow_mut().sanctuaries = None;
+    }
+
     pub(crate) fn is_creative(&self) -> bool {
         self.world().game_mode == GameMode::Creative
     }

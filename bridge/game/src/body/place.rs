@@ -1,13 +1,20 @@
 //! Right-clicking a block: to place another against it, or to work it.
 
-use azalea::BlockPos;
-use echo_tools::ToolError;
+use azalea::{BlockPos, inventory::ItemStack, protocol::packets::game::ServerboundSetCreativeModeSlot};
+use echo_tools::{ToolError, words};
 
-use super::{Body, Keys, Outcome, packets};
+use super::{Body, Keys, Outcome, packets, windows::Click};
 use crate::{
-    rules::{placement::Piece, property::Origin},
-    world::{Hit, REACH, Session, Traits, box_between, shown},
+    data,
+    rules::{
+        placement::{Act, Piece},
+        property::Origin,
+    },
+    world::{Hit, REACH, Session, Stack, Traits, box_between, shown},
 };
+
+/// The vanilla client places a block every four ticks while the key is held.
+const TICKS_BETWEEN_CLICKS: u64 = 4;
 
 /// Proof that the policy allows a placement, and that the block is in hand. Use it at once.
 pub(crate) struct Placing<'a> {
@@ -20,10 +27,12 @@ impl Body {
     pub(crate) async fn place(&self, piece: &Piece, origin: Origin) -> Outcome {
         let placing = self.prepare_to_place(piece, origin).await?;
         let _mid_click = self.uninterrupted();
+        self.keep_pace().await?;
         let Some(hit) = piece.click(&self.terrain(), self.me().position, REACH) else {
             return Err(ToolError::failed(format!("I cannot reach a face to place against at {}.", shown(piece.cell))));
         };
-        self.face(hit, self.terrain().is(hit.block, Traits::INTERACTIVE)).await?;
+        let terrain = self.terrain();
+        self.face(hit, terrain.is(hit.block, Traits::INTERACTIVE) || piece.must_stay_apart(&terrain)).await?;
         self.place_on(placing, hit).await
     }
 
@@ -32,11 +41,64 @@ impl Body {
         let verdict = self.policy().await?.place(piece.cell, piece.kind, origin);
         self.obey(verdict, &format!("place {} at {}", piece.block, shown(piece.cell))).await?;
         self.ask_to_build_with(piece.item, 1).await?;
-        if self.is_creative() && self.count(&[piece.item]) == 0 {
-            self.take_from_creative(piece.item, 1).await?;
-        }
-        self.hold(&[piece.item]).await?;
+        self.ready_for(piece, Act::Place).await?;
         Ok(Placing { piece, origin })
+    }
+
+    /// Takes in hand what the act is done with.
+    async fn ready_for(&self, piece: &Piece, act: Act) -> Outcome {
+        let items = match (act, piece.tool_family()) {
+            // The block takes the click, whatever is held.
+            (Act::Switch | Act::Dig, _) => return Ok(()),
+            (Act::Till, Some(family)) => data::resolve_item(family)?,
+            _ => vec![piece.item],
+        };
+        if self.is_creative() && self.count(&items) == 0 {
+            self.make_room_in_creative().await?;
+            self.take_from_creative(items[0], 1).await?;
+        }
+        self.hold(&items).await.map(drop)
+    }
+
+    /// With full pockets, gives up one plain block of the kind that a creative build takes.
+    async fn make_room_in_creative(&self) -> Outcome {
+        let inventory = self.world().inventory.clone();
+        let is_sample = |stack: &Stack| {
+            stack.count == 1
+                && !stack.is_special
+                && !stack.name.ends_with("shulker_box")
+                && stack.facts().is_some_and(|item| item.places.is_some())
+        };
+        let sample = inventory.pockets().find(|(_, stack)| is_sample(stack));
+        if let Some((slot_num, _)) = sample.filter(|_| inventory.empty_slots().next().is_none()) {
+            self.send(ServerboundSetCreativeModeSlot { slot_num, item_stack: ItemStack::Empty });
+            self.click(&[Click::nothing()]).await?;
+        }
+        Ok(())
+    }
+
+    /// Clicks a piece that stands, to stack it, switch it or till it.
+    pub(crate) async fn adjust(&self, piece: &Piece, act: Act) -> Outcome {
+        self.require_building("place blocks")?;
+        self.ready_for(piece, act).await?;
+        self.keep_pace().await?;
+        let terrain = self.terrain();
+        let cell = piece.cell;
+        let before = terrain.state(cell);
+        let unchanged = || ToolError::failed(words!("not-adjusted", block = piece.block, at = shown(cell)));
+        let hit = piece.click_for(act, &terrain, self.me().position, REACH).ok_or_else(unchanged)?;
+        let _mid_click = self.uninterrupted();
+        let sequence = if act == Act::Till {
+            self.use_block(hit).await?
+        } else {
+            self.face(hit, false).await?;
+            self.send_click(hit)
+        };
+        if self.confirmed(sequence, |world| world.terrain.state(cell) != before).await? {
+            Ok(())
+        } else {
+            Err(unchanged())
+        }
     }
 
     /// Clicks on this very tick, so the bot must already be looking at the point.
@@ -96,6 +158,12 @@ impl Body {
         Ok(sequence)
     }
 
+    /// Waits until the next click may be aimed. The click itself comes a tick after that.
+    async fn keep_pace(&self) -> Outcome {
+        let due = self.avatar().controls.lock().clicked_at + TICKS_BETWEEN_CLICKS;
+        self.wait_for(TICKS_BETWEEN_CLICKS as u32, |world| world.ticks + 1 >= due).await.map(drop)
+    }
+
     /// The server must know of the look and the sneak before the click.
     async fn face(&self, hit: Hit, sneak: bool) -> Outcome {
         let jump = self.me().in_water && !self.me().on_ground;
@@ -106,6 +174,8 @@ impl Body {
 
     fn send_click(&self, hit: Hit) -> u32 {
         let sequence = self.next_sequence();
+        let now = self.now();
+        self.control(|controls| controls.clicked_at = now);
         self.send(packets::use_on(hit, sequence));
         self.swing();
         sequence

@@ -8,12 +8,14 @@ mod ashore;
 mod breathe;
 mod buried;
 mod burning;
+mod clear_scaffolding;
 mod cover;
 mod defend;
 mod douse;
 mod eat;
 mod flee;
 mod look;
+mod make_way;
 mod pick_up;
 mod rescue;
 mod shelter;
@@ -30,7 +32,7 @@ use crate::{
 };
 
 /// The most pressing first. Each pre-empts those after it.
-pub(crate) static REFLEXES: [&Reflex; 17] = [
+pub(crate) static REFLEXES: [&Reflex; 19] = [
     &buried::BURIED,
     &burning::BURNING,
     &breathe::BREATHE,
@@ -43,6 +45,8 @@ pub(crate) static REFLEXES: [&Reflex; 17] = [
     &eat::EAT,
     &armour::ARMOUR,
     &ashore::ASHORE,
+    &make_way::MAKE_WAY,
+    &clear_scaffolding::CLEAR_SCAFFOLDING,
     &shut_door::SHUT_DOOR,
     &shelter::DIG_IN,
     &pick_up::PICK_UP,

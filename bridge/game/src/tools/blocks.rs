@@ -1,17 +1,14 @@
-//! Digging, placing, building and working blocks.
-
-use std::collections::BTreeMap;
+//! Digging, placing and working blocks.
 
 use azalea::{
     BlockPos,
     registry::{builtin::BlockKind, tags::blocks as tags},
 };
 use echo_tools::{Spec, Tool, ToolError, words};
-use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{At, Done, acting, done, minutes, moving::walk_to, within};
+use super::{At, Done, acting, done, moving::walk_to};
 use crate::{
     Bot,
     body::{Body, Outcome, unloaded},
@@ -23,16 +20,12 @@ use crate::{
     world::{BlockFacts, REACH, Session, Traits, blocks, shown},
 };
 
-const MOST_PIECES: usize = 4096;
-
 pub(super) fn tools(bot: &Bot) -> Vec<Tool> {
     let digging = "Walks to one block, breaks it and picks up the drop.";
     let placing = "Walks there and places a carried block. A state may follow the name: oak_stairs[facing=east].";
-    let building = "Builds from carried blocks, in any order, with its own scaffolding. Block air clears. Says first what is missing. Repeat the call to resume.";
     vec![
         acting(Spec::acting("dig_block", digging).destructive(), bot, dig_block),
         acting(Spec::acting("place_block", placing), bot, place_block),
-        acting(Spec::acting("build", building).deadline(minutes(45)).destructive(), bot, build),
         acting(Spec::acting("use_block", "Right-clicks a block, such as a door, lever or button."), bot, use_block),
     ]
 }
@@ -87,11 +80,11 @@ async fn dig_block(body: &Body, at: At) -> Outcome<Done> {
     })
 }
 
-#[derive(Deserialize, JsonSchema)]
-struct Placement {
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub(super) struct Placement {
     #[serde(flatten)]
-    at: At,
-    block: String,
+    pub(super) at: At,
+    pub(super) block: String,
 }
 
 async fn place_block(body: &Body, placement: Placement) -> Outcome<Done> {
@@ -108,40 +101,6 @@ async fn place_block(body: &Body, placement: Placement) -> Outcome<Done> {
     piece.check_place(&body.terrain())?;
     tasks::build::build(body, vec![piece.clone()]).await?;
     done(format!("I placed {} at {at}.", piece.block))
-}
-
-#[derive(Deserialize, JsonSchema)]
-struct Blueprint {
-    blocks: Vec<Placement>,
-}
-
-#[derive(Serialize, JsonSchema)]
-struct Built {
-    summary: String,
-    /// How many blocks this call placed or cleared.
-    placed: u32,
-}
-
-async fn build(body: &Body, Blueprint { blocks }: Blueprint) -> Outcome<Built> {
-    within("The number of blocks", blocks.len(), 1, MOST_PIECES)?;
-    // A later entry for the same place wins, so a door can be listed after its wall.
-    let mut pieces = BTreeMap::new();
-    let mut kinds = BTreeMap::<&str, Piece>::new();
-    for placement in &blocks {
-        let cell = placement.at.cell()?;
-        let piece = match kinds.get(placement.block.as_str()) {
-            Some(kind) => Piece { cell, ..kind.clone() },
-            None => Piece::parse(cell, &placement.block, &body.world().inventory)?,
-        };
-        kinds.insert(&placement.block, piece.clone());
-        pieces.insert((cell.y, cell.x, cell.z), piece);
-    }
-    let doors: FxHashSet<_> = pieces.values().filter(|piece| piece.is_door()).map(|piece| piece.cell).collect();
-    let is_top_of_door = |cell: BlockPos| doors.contains(&cell.down(1)) && !doors.contains(&cell.down(2));
-    pieces.retain(|_, piece| piece.is_door() || !is_top_of_door(piece.cell));
-    let total = pieces.len();
-    let placed = tasks::build::build(body, pieces.into_values().collect()).await?;
-    Ok(Built { summary: format!("I placed {placed} blocks, and checked that all {total} are right."), placed })
 }
 
 pub(super) fn refuse_to_explode(body: &Body, block: &BlockFacts) -> Outcome {

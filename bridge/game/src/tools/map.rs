@@ -1,7 +1,6 @@
 //! A picture of the land from above.
 
-use base64::{Engine, prelude::BASE64_STANDARD};
-use echo_tools::{Spec, Surface, Tool, ToolError};
+use echo_tools::{Spec, Surface, Tool};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -10,51 +9,13 @@ use crate::{
     Bot,
     body::Outcome,
     data::Category,
+    rules::picture::{Colour, colour_of, png_base64},
     world::{Entity, blocks},
 };
-
-type Colour = [u8; 3];
 
 /// The picture is at most this many pixels wide.
 const WIDEST: u32 = 520;
 const UNSEEN: Colour = [24, 24, 28];
-/// The first entry that is part of a block's name gives its colour.
-const COLOURS: [(&str, Colour); 34] = [
-    ("water", [56, 98, 200]),
-    ("kelp", [56, 98, 200]),
-    ("seagrass", [56, 98, 200]),
-    ("lava", [235, 100, 20]),
-    ("fire", [235, 140, 30]),
-    ("cherry_leaves", [232, 170, 200]),
-    ("leaves", [44, 108, 40]),
-    ("grass", [106, 164, 72]),
-    ("fern", [96, 154, 72]),
-    ("moss", [90, 130, 50]),
-    ("red_sand", [190, 104, 36]),
-    ("sand", [218, 208, 160]),
-    ("snow", [244, 248, 252]),
-    ("white", [232, 234, 236]),
-    ("ice", [156, 188, 246]),
-    ("farmland", [100, 66, 36]),
-    ("dirt", [134, 96, 66]),
-    ("podzol", [104, 74, 36]),
-    ("mud", [70, 62, 60]),
-    ("wheat", [196, 180, 70]),
-    ("_log", [102, 80, 50]),
-    ("oak", [168, 136, 82]),
-    ("spruce", [116, 86, 50]),
-    ("birch", [198, 180, 124]),
-    ("planks", [160, 116, 78]),
-    ("chest", [176, 124, 40]),
-    ("table", [150, 104, 60]),
-    ("terracotta", [154, 94, 68]),
-    ("nether", [112, 44, 44]),
-    ("end_stone", [220, 222, 160]),
-    ("deepslate", [76, 76, 80]),
-    ("obsidian", [30, 22, 46]),
-    ("glass", [196, 226, 232]),
-    ("bedrock", [52, 52, 52]),
-];
 
 pub(super) fn tools(bot: &Bot) -> Vec<Tool> {
     let manual = "A top-down PNG of the land around the bot, with north up. The bot is the white dot, players are blue \
@@ -119,25 +80,13 @@ fn map(bot: &Bot, extent: Extent) -> Outcome<Map> {
     }
 
     let scale = (WIDEST / width as u32).min(8);
-    let png = encode(&cells, width as usize, scale as usize)
-        .map_err(|error| ToolError::failed(format!("The map failed: {error}.")))?;
-    Ok(Map { png_base64: BASE64_STANDARD.encode(png), left, top, scale, size: scale * width as u32 })
+    let size = scale * width as u32;
+    let png_base64 = png_base64(&enlarged(&cells, width as usize, scale as usize), size, size)?;
+    Ok(Map { png_base64, left, top, scale, size })
 }
 
-fn colour_of(name: &str) -> Colour {
-    let is_plant = || crate::data::block(name).is_some_and(|block| !block.solid);
-    let listed = COLOURS.iter().find(|(part, _)| name.contains(part)).map(|(_, colour)| *colour);
-    listed.unwrap_or_else(|| if is_plant() { [128, 168, 80] } else { [126, 126, 126] })
-}
-
-fn encode(cells: &[Colour], width: usize, scale: usize) -> Result<Vec<u8>, png::EncodingError> {
-    let (mut pixels, mut file) = (Vec::new(), Vec::new());
-    for row in cells.chunks(width) {
-        pixels.extend(row.iter().map(|colour| colour.repeat(scale)).collect::<Vec<_>>().concat().repeat(scale));
-    }
-    let mut encoder = png::Encoder::new(&mut file, (width * scale) as u32, (width * scale) as u32);
-    encoder.set_color(png::ColorType::Rgb);
-    encoder.set_compression(png::Compression::Fast);
-    encoder.write_header()?.write_image_data(&pixels)?;
-    Ok(file)
+/// Each cell as a square of pixels.
+fn enlarged(cells: &[Colour], width: usize, scale: usize) -> Vec<u8> {
+    let row = |row: &[Colour]| row.iter().flat_map(|colour| colour.repeat(scale)).collect::<Vec<_>>().repeat(scale);
+    cells.chunks(width).flat_map(row).collect()
 }

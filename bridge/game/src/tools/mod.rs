@@ -1,6 +1,7 @@
 //! The game's tools: their arguments, their manuals and their reports.
 
 mod blocks;
+mod building;
 mod dry_run;
 mod errands;
 mod hands;
@@ -39,6 +40,7 @@ pub(crate) fn all(bot: &Bot) -> Vec<Tool> {
         Group::MOVE.of(moving::tools(bot)),
         Group::MOVE.of(errands::tools(bot)),
         Group::BUILD.of(blocks::tools(bot)),
+        Group::BUILD.of(building::tools(bot)),
         Group::GATHER.of(making::tools(bot)),
         Group::ITEMS.of(items::tools(bot)),
         Group::ITEMS.of(hands::tools(bot)),
@@ -101,7 +103,7 @@ struct Counted {
 }
 
 /// Any point within a block names that block.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 struct At {
     x: f64,
     y: f64,

@@ -14,7 +14,7 @@ use azalea::{
 };
 use echo_tools::BlockInfo;
 
-use super::kinds;
+use super::{kinds, states};
 use crate::data;
 
 /// The tallest thing that the feet count as being within, in sixteenths: a carpet, a lily pad or a closed trapdoor.
@@ -153,7 +153,7 @@ impl BlockFacts {
     }
 
     pub(crate) fn property(&self, name: &str) -> Option<&'static str> {
-        Box::<dyn BlockTrait>::from(self.state).get_property(name)
+        states::describe(self.state).get_property(name)
     }
 
     /// A field crop at its last age.
@@ -242,7 +242,7 @@ fn is_broad(boxes: &[Aabb]) -> bool {
 }
 
 pub(crate) fn info(state: BlockState) -> BlockInfo {
-    let properties = Box::<dyn BlockTrait>::from(state).property_map();
+    let properties = states::describe(state).property_map();
     BlockInfo {
         id: BlockKind::from(state).to_u32(),
         state_id: state.into(),

@@ -53,6 +53,13 @@ impl Grid {
         self.at(cell).is(any_of)
     }
 
+    /// Changes this copy alone, to see what would follow.
+    pub(crate) fn suppose(&mut self, cell: BlockPos, state: BlockState) {
+        let section = self.load((cell.x >> 4, cell.y >> 4, cell.z >> 4));
+        let offset = ((cell.y & 15) << 8 | (cell.z & 15) << 4 | (cell.x & 15)) as usize;
+        self.sections[section].facts[offset] = Some(blocks::facts(state));
+    }
+
     fn load(&mut self, position: SectionPos) -> usize {
         *self.index.entry(position).or_insert_with(|| {
             let (x, y, z) = position;

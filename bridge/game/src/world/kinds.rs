@@ -132,7 +132,7 @@ pub(crate) fn is_water_plant(kind: BlockKind) -> bool {
 }
 
 /// A door, gate or trapdoor that needs no redstone.
-pub(super) fn opens_by_hand(kind: BlockKind) -> bool {
+pub(crate) fn opens_by_hand(kind: BlockKind) -> bool {
     has_any_tag(kind, &[&tags::DOORS, &tags::FENCE_GATES, &tags::TRAPDOORS]) && !matches!(kind, IronDoor | IronTrapdoor)
 }
 

@@ -7,6 +7,7 @@ pub(crate) mod blocks;
 mod coordinates;
 mod details;
 mod entities;
+mod faces;
 mod grid;
 mod hearing;
 mod inventory;
@@ -18,6 +19,7 @@ mod packets;
 mod placements;
 mod pointing;
 mod sight;
+pub(crate) mod states;
 mod terrain;
 mod window;
 

@@ -21,7 +21,7 @@ pub(crate) struct Sanctuary {
 
 impl Sanctuary {
     /// From its edge, so zero or less within it.
-    pub(super) fn distance_to(&self, cell: BlockPos) -> f64 {
+    pub(crate) fn distance_to(&self, cell: BlockPos) -> f64 {
         self.centre.center().distance_to(cell.center()) - f64::from(self.radius)
     }
 }

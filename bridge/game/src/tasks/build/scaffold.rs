@@ -1,155 +1,180 @@
-//! Temporary blocks: towers to stand on, and props under a piece that has nothing to lean on.
+//! Temporary blocks: towers to stand on, and props for a piece that has nothing to lean on.
 
-use std::{cmp::Reverse, sync::Arc};
+use std::collections::VecDeque;
 
-use azalea::BlockPos;
-use echo_tools::ToolError;
+use azalea::{BlockPos, Vec3, WalkDirection};
+use echo_tools::{ToolError, words};
+use rustc_hash::FxHashMap;
 
-use super::site::{Site, can_work_on};
+use super::{
+    agenda::Agenda,
+    builder::Builder,
+    yard::{Step, Way},
+};
 use crate::{
-    body::{Body, Outcome},
+    body::{Body, Keys, Outcome},
     data::{Name, Stock},
     moves::pillar,
-    rules::{
-        footing::Stance,
-        placement::Piece,
-        property::{Origin, Reason},
-        supplies,
-    },
+    rules::{footing::Stance, placement::Piece, property::Origin, supplies},
     search::Goal,
-    tasks::drops::pick_up_near,
-    travel::{Walk, plain_route, travel},
-    world::{REACH, Terrain, Traits, shown},
+    travel::{Walk, travel},
+    world::{FACES, Traits},
 };
 
-/// The tallest tower or prop.
-const TALLEST: i32 = 24;
-/// A build removes the scaffolding within this many blocks.
+/// A build takes over the scaffolding that was left within this many blocks.
 const NEAR: f64 = 64.0;
-/// How many of the best towers are checked for a way to their foot.
-const MOST_ROUTES: usize = 6;
+/// A chain of props is sought among this many cells.
+const MOST_PROP_CELLS: usize = 30_000;
+const CREEPING_TICKS: u32 = 30;
 
-pub(super) struct Tower {
-    /// Where the bot stands before it climbs.
-    base: BlockPos,
-    height: i32,
+/// The scaffolding near the bot that no teammate is using.
+pub(crate) fn left_standing(body: &Body) -> Vec<BlockPos> {
+    let here = body.me().position;
+    let commons = &body.avatar().commons;
+    let marks = commons.ledger.lock().marks(&body.world().dimension);
+    let builders = commons.workshop.builders.lock();
+    let is_left = |cell: &BlockPos| {
+        cell.center().distance_to(here) < NEAR && !builders.values().any(|shift| shift.scaffolding.contains(cell))
+    };
+    marks.cells(Origin::Scaffold).filter(is_left).filter(|cell| body.origin_of(*cell).is_some()).collect()
 }
 
-/// A material of which the building leaves `count` to spare.
-fn material(body: &Body, site: &Site, count: i32) -> Outcome<Name> {
-    if body.is_creative() {
-        return Ok("dirt");
-    }
-    let terrain = body.terrain();
-    let mut reserved = Stock::new();
-    for piece in site.pieces.iter().filter(|piece| !piece.is_done(&terrain)) {
-        *reserved.entry(piece.item.into()).or_default() += 1;
-    }
-    let spare = supplies::spare_blocks(&body.carried(), &reserved, true);
-    let enough = spare.into_iter().find(|(_, spare)| *spare >= count as u32).map(|(name, _)| name);
-    enough
-        .ok_or_else(|| ToolError::failed(format!("I need {count} spare dirt, planks or cobblestone for scaffolding.")))
+pub(super) fn lack_of(blocks: u32) -> ToolError {
+    ToolError::failed(words!("need-scaffolding", count = blocks))
 }
 
-/// A column from the ground up to the lowest piece.
-pub(super) fn props_under(body: &Body, site: &Site, pending: &[Piece]) -> Outcome<Vec<Piece>> {
-    let terrain = body.terrain();
-    let lowest = pending.iter().map(|piece| piece.cell).min_by_key(|cell| cell.y).unwrap_or_default();
-    let is_gap = |cell: &BlockPos| terrain.is(*cell, Traits::REPLACEABLE) && !site.cells.contains(cell);
-    let gap: Vec<_> = (1..=TALLEST + 1).map(|depth| lowest.down(depth)).take_while(is_gap).collect();
-    if gap.is_empty() || gap.len() > TALLEST as usize {
-        return Err(ToolError::failed(format!("The block at {} has nothing to be placed against.", shown(lowest))));
+impl Builder<'_> {
+    /// What scaffolding may be made of, the best first.
+    pub(super) fn spare_blocks(&self, agenda: &Agenda) -> Vec<(Name, u32)> {
+        if self.body.is_creative() {
+            return vec![("dirt", 1024)];
+        }
+        // On an errand, the agenda knows nothing of the rest of the build.
+        let reserved = if agenda.is_errand { self.body.reserved() } else { agenda.needs.clone() };
+        supplies::spare_blocks(&self.body.carried(), &if self.borrows { Stock::new() } else { reserved }, true)
     }
-    let material = material(body, site, gap.len() as i32)?;
-    Ok(gap.into_iter().map(|cell| Piece::plain(cell, material)).collect())
-}
 
-/// The tower, near the first of `pieces`, from which most of them can be worked on.
-pub(super) async fn find_tower(
-    body: &Body,
-    site: &Arc<Site>,
-    pieces: Vec<Piece>,
-    indoors: bool,
-) -> Outcome<Option<Tower>> {
-    let terrain = body.terrain();
-    let site = site.clone();
-    let start = Stance::of(&body.world());
-    body.think(move || {
-        let target = pieces.first()?.cell;
-        let columns = (-3..=3).flat_map(|x| (-3..=3).map(move |z| BlockPos::new(x, 0, z)));
-        let mut towers = Vec::new();
-        for (column, top) in columns.flat_map(|column| [0, -1, -2].map(|top| (column, top))) {
-            let feet = target + column.up(top);
-            let Some(base) = base_under(&terrain, &site, feet).filter(|base| indoors || !site.encloses(*base)) else {
+    /// Takes a route's steps. On a tower it works at each level, and it stops there if that changed anything.
+    pub(super) async fn go(&mut self, route: &[Step], agenda: &mut Agenda) -> Outcome {
+        let body = self.body;
+        for steps in route.chunk_by(|a, b| a.way == Way::Walk && b.way == Way::Walk) {
+            let Step { to, way, .. } = steps[steps.len() - 1];
+            if way == Way::Walk {
+                travel(body, &Goal::Near(to.cell.center_bottom(), 0.0), Walk::Short).await?;
                 continue;
-            };
-            let served =
-                pieces.iter().filter(|piece| can_work_on(piece, &terrain, feet.center_bottom(), REACH - 0.3)).count();
-            if served > 0 {
-                towers
-                    .push(((Reverse((served, top)), column.length_squared()), Tower { base, height: feet.y - base.y }));
+            }
+            let from = if way == Way::Rise { to.cell.down(1) } else { to.cell.up(1) };
+            // After a reflex the bot may be elsewhere, and the build looks for a spot again.
+            if self.stance().cell != from {
+                break;
+            }
+            body.stand_at(from.center_bottom()).await?;
+            if way == Way::Rise {
+                let (material, _) = *self.spare_blocks(agenda).first().ok_or_else(|| lack_of(1))?;
+                self.towers.insert(from);
+                self.share_towers();
+                pillar::rise(body, &Piece::plain(from, material), Origin::Scaffold).await?;
+            } else {
+                self.sink().await?;
+                let pending = agenda.len();
+                self.work_from_here(agenda).await?;
+                if agenda.len() < pending {
+                    break;
+                }
             }
         }
-        towers.sort_by_key(|(rank, _)| *rank);
-        let can_reach = |tower: &Tower| {
-            !plain_route(terrain.clone(), start, &Goal::Near(tower.base.center_bottom(), 0.0)).falls_short()
-        };
-        towers.into_iter().map(|(_, tower)| tower).take(MOST_ROUTES).find(can_reach)
-    })
-    .await
-}
+        Ok(())
+    }
 
-pub(super) async fn climb(body: &Body, site: &Site, tower: &Tower) -> Outcome {
-    let material = material(body, site, tower.height)?;
-    travel(body, &Goal::Near(tower.base.center_bottom(), 0.0), Walk::Plain).await?;
-    for cell in (0..tower.height).map(|level| tower.base.up(level)) {
-        // After a reflex the bot may be elsewhere, and the build looks for a tower again.
-        if Stance::of(&body.world()).cell != cell {
-            break;
+    /// Digs out the scaffolding underfoot.
+    pub(super) async fn sink(&mut self) -> Outcome {
+        let cell = self.stance().cell.down(1);
+        self.body.stand_at(cell.up(1).center_bottom()).await?;
+        self.dig(cell).await?;
+        self.towers.remove(&cell);
+        self.share_towers();
+        self.body
+            .wait_for(40, |world| world.me.on_ground && world.me.position.y < f64::from(cell.y) + 0.5)
+            .await
+            .map(drop)
+    }
+
+    /// Comes to rest at `feet`, which may be over the edge of the stance's block.
+    pub(super) async fn take_stand(&self, stance: Stance, feet: Vec3) -> Outcome {
+        let body = self.body;
+        let middle = stance.point();
+        if body.me().position.distance_to(middle) > 1.2 {
+            return Ok(());
         }
-        body.stand_at(cell.center_bottom()).await?;
-        pillar::rise(body, &Piece::plain(cell, material), Origin::Scaffold).await?;
+        let lean = (feet - middle).length();
+        let outward = if lean > 0.0 { (feet - middle) * (1.0 / lean) } else { Vec3::ZERO };
+        let offset = || body.me().position - middle;
+        let aside = (offset() - outward * offset().dot(outward)).horizontal_distance();
+        if lean == 0.0 || aside > 0.2 || body.me().speed() > 0.05 {
+            body.stand_at(middle).await?;
+        }
+        for tick in (0..CREEPING_TICKS).take_while(|_| lean > 0.0) {
+            let me = body.me();
+            // A sneaking player coasts for less than a tenth of a block.
+            let is_there = offset().dot(outward) >= lean - 0.04;
+            if is_there && me.speed() < 0.005 {
+                break;
+            }
+            // The first tick only crouches, since the game slows a player a tick after the key goes down.
+            let walks = !is_there && (tick > 0 || me.sneaking);
+            body.press(Keys {
+                sneak: true,
+                walk: if walks { WalkDirection::Forward } else { WalkDirection::None },
+                ..Keys::default()
+            });
+            body.look_at(me.eye() + outward);
+            body.tick().await?;
+        }
+        body.release();
+        Ok(())
     }
-    Ok(())
-}
 
-/// The scaffolding that stands near the bot.
-pub(super) fn standing(body: &Body) -> Vec<BlockPos> {
-    let here = body.me().position;
-    let marks = body.avatar().commons.ledger.lock().marks(&body.world().dimension);
-    let is_near = |cell: &BlockPos| cell.center().distance_to(here) < NEAR;
-    marks.cells(Origin::Scaffold).filter(is_near).filter(|cell| body.origin_of(*cell).is_some()).collect()
-}
-
-/// Digs away the tower underfoot, if there is one.
-pub(super) async fn descend(body: &Body) -> Outcome {
-    let terrain = body.terrain();
-    let tower_top = || {
-        let top = Stance::of(&body.world()).cell.down(1);
-        (body.origin_of(top) == Some(Origin::Scaffold) && terrain.is(top.down(1), Traits::FLOOR)).then_some(top)
-    };
-    let mut material = None;
-    while let Some(cell) = tower_top() {
-        material = Some(terrain.name(cell));
-        body.stand_at(cell.up(1).center_bottom()).await?;
-        body.dig(cell, terrain.at(cell), Reason::Tidy).await?;
-        body.wait_for(40, |world| world.me.on_ground && world.me.cell().y <= cell.y).await?;
+    /// The shortest chain of free cells from something that stands to a face on which the piece could be placed,
+    /// in the order in which it is built.
+    pub(super) fn props_for(&self, piece: &Piece) -> Option<Vec<BlockPos>> {
+        let mut grid = self.yard().ground.grid;
+        let mut is_free = |cell: BlockPos| {
+            let block = grid.at(cell);
+            block.is(Traits::REPLACEABLE) && !block.is(Traits::HAZARD) && !self.site.fills(cell)
+        };
+        let firsts = piece.faces().map(|face| piece.cell - face.normal());
+        let mut open: VecDeque<_> = firsts.filter(|cell| is_free(*cell)).collect();
+        let mut towards_piece: FxHashMap<_, _> = open.iter().map(|cell| (*cell, None)).collect();
+        while let Some(cell) = open.pop_front().filter(|_| towards_piece.len() < MOST_PROP_CELLS) {
+            let is_firm =
+                |near: BlockPos| self.terrain.is(near, Traits::SOLID) && !self.terrain.is(near, Traits::UNKNOWN);
+            if FACES.iter().any(|face| is_firm(cell - face.normal())) {
+                return Some(std::iter::successors(Some(cell), |cell| towards_piece[cell]).collect());
+            }
+            for near in FACES.map(|face| cell - face.normal()) {
+                if near != piece.cell && !towards_piece.contains_key(&near) && is_free(near) {
+                    towards_piece.insert(near, Some(cell));
+                    open.push_back(near);
+                }
+            }
+        }
+        None
     }
-    match material {
-        Some(material) => pick_up_near(body, &[material], body.me().position, Walk::Short).await,
-        None => Ok(()),
-    }
-}
 
-/// The ground beneath `feet`, if a tower could rise from there clear of the building.
-fn base_under(terrain: &Terrain, site: &Site, feet: BlockPos) -> Option<BlockPos> {
-    let is_free = |cell: &BlockPos| {
-        terrain.is(*cell, Traits::REPLACEABLE)
-            && !terrain.is(*cell, Traits::WATER | Traits::HAZARD)
-            && !site.cells.contains(cell)
-    };
-    let base = (-2..=TALLEST).map(|depth| feet.down(depth)).take_while(is_free).last()?;
-    let ground = terrain.at(base.down(1));
-    let is_firm = ground.is(Traits::FLOOR) && ground.middle.top == 16 && !ground.is(Traits::INTERACTIVE);
-    (is_firm && base.y < feet.y).then_some(base)
+    /// Builds the props, places the piece against them, and takes them away again.
+    pub(super) async fn prop_up(&mut self, piece: &Piece, chain: &[BlockPos], agenda: &mut Agenda) -> Outcome {
+        self.body.reserve(agenda.needs.clone());
+        for cell in chain {
+            let Some(&(material, _)) = self.spare_blocks(agenda).first() else { break };
+            if !self.work_through(&mut Agenda::errand([Piece::plain(*cell, material)])).await? {
+                break;
+            }
+        }
+        self.work_through(&mut Agenda::errand([piece.clone()])).await?;
+        let lacked = self.lacks_scaffolding;
+        let props = chain.iter().filter(|cell| self.towers.contains(cell)).map(|cell| Piece::plain(*cell, "air"));
+        self.work_through(&mut Agenda::errand(props.collect::<Vec<_>>())).await?;
+        self.lacks_scaffolding = lacked;
+        self.sweep(super::tidy::Effort::Passing).await
+    }
 }

@@ -1,91 +1,106 @@
-//! What stays the same throughout a build, and which of its pieces can be worked on.
+//! What stays the same throughout a build.
 
-use azalea::{BlockPos, Vec3, registry::builtin::BlockKind};
-use rustc_hash::FxHashSet;
+use azalea::{BlockPos, core::direction::Direction};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
-    rules::{collapse::would_bury, placement::Piece},
-    world::{EYE_HEIGHT, Terrain, Traits, bounds_of},
+    rules::placement::{Piece, compass},
+    world::{Terrain, Traits, bounds_of},
 };
 
+const COMPASS: [Direction; 4] = [Direction::North, Direction::South, Direction::West, Direction::East];
+
+/// The least and the most of a coordinate.
+type Extent = (i32, i32);
+
 pub(super) struct Site {
-    /// The cells that get a block.
-    pub(super) cells: FxHashSet<BlockPos>,
-    /// The corners of a building with no door, which the bot must not finish from within.
-    sealed: Option<(BlockPos, BlockPos)>,
+    /// One for each cell.
     pub(super) pieces: Vec<Piece>,
+    pub(super) low: BlockPos,
+    pub(super) high: BlockPos,
+    /// The cells that get a block.
+    filled: FxHashSet<BlockPos>,
+    /// How far the blocks reach in each row, by y and z, and by y and x.
+    east_west: FxHashMap<(i32, i32), Extent>,
+    north_south: FxHashMap<(i32, i32), Extent>,
+    /// The highest block of each column.
+    tops: FxHashMap<(i32, i32), i32>,
+}
+
+/// One piece for each cell. A later piece takes the place of an earlier, and so does the other half of a door or a bed.
+pub(crate) fn settled(pieces: Vec<Piece>, terrain: &Terrain) -> Vec<Piece> {
+    let mut by_cell: FxHashMap<_, _> = pieces.into_iter().map(|piece| (piece.cell, piece)).collect();
+    let has_two_cells = |piece: &&Piece| piece.is_bed() || piece.by_product().is_some();
+    let mut pairs: Vec<_> = by_cell.values().filter(has_two_cells).map(|piece| piece.cell).collect();
+    pairs.sort_unstable_by_key(|cell| (cell.y, cell.x, cell.z));
+    for cell in pairs {
+        let mut piece = by_cell[&cell].clone();
+        let has_neighbours = COMPASS.iter().any(|side| by_cell.contains_key(&(cell + side.normal())));
+        if piece.is_bed() && piece.facing().is_none() && has_neighbours && !piece.is_present(terrain) {
+            let is_free =
+                |cell: BlockPos| by_cell.get(&cell).map_or(terrain.is(cell, Traits::REPLACEABLE), Piece::is_air);
+            // Whoever lays a bed stands beyond its foot.
+            let room = |side: &Direction| (is_free(cell + side.normal()), is_free(cell - side.normal()));
+            piece = piece.with(COMPASS.into_iter().max_by_key(room).map(|side| ("facing", compass(side))));
+        }
+        if let Some(other) = piece.by_product().filter(|other| by_cell.contains_key(&other.cell)) {
+            by_cell.insert(other.cell, other);
+        }
+        by_cell.insert(cell, piece);
+    }
+    let mut pieces: Vec<_> = by_cell.into_values().collect();
+    pieces.sort_unstable_by_key(|piece| (piece.cell.y, piece.cell.z, piece.cell.x));
+    pieces
 }
 
 impl Site {
-    pub(super) fn new(pieces: &[Piece]) -> Self {
-        let cells: FxHashSet<_> = pieces.iter().filter(|piece| !piece.is_air()).map(|piece| piece.cell).collect();
-        let has_door = pieces.iter().any(|piece| piece.is_door() && piece.kind != BlockKind::IronDoor);
-        let has_room = |(low, high): &(BlockPos, BlockPos)| high.y > low.y && high.x - low.x > 1 && high.z - low.z > 1;
-        let sealed = bounds_of(cells.iter().copied()).filter(has_room).filter(|_| !has_door);
-        Self { cells, sealed, pieces: pieces.to_vec() }
-    }
-
-    pub(super) fn encloses(&self, cell: BlockPos) -> bool {
-        self.sealed.is_some_and(|(low, high)| {
-            (low.x..=high.x).contains(&cell.x)
-                && (low.y..=high.y).contains(&cell.y)
-                && (low.z..=high.z).contains(&cell.z)
-        })
-    }
-
-    /// The pieces that are not yet right, without the half of a door or bed that comes with the other.
-    pub(super) fn pending(&self, terrain: &Terrain) -> Vec<Piece> {
-        let doors: FxHashSet<_> = self.pieces.iter().filter(|piece| piece.is_door()).map(|piece| piece.cell).collect();
-        let is_by_product = |piece: &Piece| {
-            piece.property("half") == Some("upper")
-                || piece.property("part") == Some("head")
-                || (piece.is_door() && doors.contains(&piece.cell.down(1)))
-        };
-        self.pieces.iter().filter(|piece| !piece.is_done(terrain) && !is_by_product(piece)).cloned().collect()
-    }
-}
-
-/// Whether something must be dug out of the piece's place.
-pub(super) fn is_blocked(piece: &Piece, terrain: &Terrain) -> bool {
-    !terrain
-        .is(piece.cell, if piece.is_air() { Traits::AIR | Traits::WATER | Traits::LAVA } else { Traits::REPLACEABLE })
-}
-
-/// Whether the next thing for this piece, clearing its place or filling it, can be done from `feet`.
-pub(super) fn can_work_on(piece: &Piece, terrain: &Terrain, feet: Vec3, reach: f64) -> bool {
-    if !is_blocked(piece, terrain) {
-        return piece.click(terrain, feet, reach).is_some();
-    }
-    let offset = piece.cell.center() - feet;
-    let is_underfoot = offset.y < 0.0 && offset.x.abs() < 0.8 && offset.z.abs() < 0.8;
-    !is_underfoot
-        && terrain.aim(feet.up(EYE_HEIGHT), piece.cell, reach).is_some()
-        && !would_bury(terrain, piece.cell, feet)
-}
-
-/// Building goes from the bottom up, and clearing from the top down.
-pub(super) fn layer(piece: &Piece) -> i32 {
-    if piece.is_air() { -piece.cell.y } else { piece.cell.y }
-}
-
-/// The pieces that can be worked on now. Doors and what hangs on walls wait for the walls.
-pub(super) fn ready(terrain: &Terrain, pending: &[Piece]) -> Vec<Piece> {
-    let cells: FxHashSet<_> = pending.iter().filter(|piece| !piece.is_air()).map(|piece| piece.cell).collect();
-    let is_fitting =
-        |piece: &Piece| !piece.is_air() && (!piece.is_solid() || piece.is_door() || piece.kind == BlockKind::Ladder);
-    let tier = |piece: &Piece| {
-        if is_blocked(piece, terrain) {
-            return Some(0);
+    pub(super) fn new(pieces: Vec<Piece>) -> Self {
+        let (low, high) = bounds_of(pieces.iter().map(|piece| piece.cell)).unwrap_or_default();
+        let blocks = pieces.iter().filter(|piece| !piece.is_air());
+        let filled: FxHashSet<_> =
+            blocks.flat_map(|piece| [Some(piece.cell), piece.by_product().map(|other| other.cell)]).flatten().collect();
+        let mut east_west = FxHashMap::default();
+        let mut north_south = FxHashMap::default();
+        let mut tops = FxHashMap::default();
+        let widen = |extent: &mut Extent, to: i32| *extent = (extent.0.min(to), extent.1.max(to));
+        for &BlockPos { x, y, z } in &filled {
+            widen(east_west.entry((y, z)).or_insert((x, x)), x);
+            widen(north_south.entry((y, x)).or_insert((z, z)), z);
+            tops.entry((x, z)).and_modify(|top: &mut i32| *top = y.max(*top)).or_insert(y);
         }
-        let waits_for_below = u8::from(cells.contains(&piece.cell.down(1)));
-        piece.has_support(terrain).then_some(if is_fitting(piece) { 2 } else { waits_for_below })
-    };
-    let tiers: Vec<_> = pending.iter().map(tier).collect();
-    let first = tiers.iter().flatten().min().copied();
-    pending
-        .iter()
-        .zip(tiers)
-        .filter(|(_, tier)| tier.is_some() && *tier == first)
-        .map(|(piece, _)| piece.clone())
-        .collect()
+        Self { pieces, low, high, filled, east_west, north_south, tops }
+    }
+
+    pub(super) fn fills(&self, cell: BlockPos) -> bool {
+        self.filled.contains(&cell)
+    }
+
+    /// How many columns the cell lies beyond the site. Zero or less within.
+    pub(super) fn gap(&self, cell: BlockPos) -> i32 {
+        (self.low.x - cell.x).max(cell.x - self.high.x).max(self.low.z - cell.z).max(cell.z - self.high.z)
+    }
+
+    /// Whether the cell will have blocks on all four sides, near or far.
+    pub(super) fn surrounds(&self, cell: BlockPos) -> bool {
+        let is_within =
+            |extent: Option<&Extent>, at: i32| extent.is_some_and(|(least, most)| *least < at && at < *most);
+        is_within(self.east_west.get(&(cell.y, cell.z)), cell.x)
+            && is_within(self.north_south.get(&(cell.y, cell.x)), cell.z)
+    }
+
+    pub(super) fn covers(&self, cell: BlockPos) -> bool {
+        self.tops.get(&(cell.x, cell.z)).is_some_and(|top| *top > cell.y)
+    }
+
+    pub(super) fn middle(&self) -> BlockPos {
+        BlockPos::new(self.low.x.midpoint(self.high.x), self.low.y, self.low.z.midpoint(self.high.z))
+    }
+
+    pub(super) fn unseen(&self, terrain: &Terrain) -> Option<BlockPos> {
+        self.pieces.iter().map(|piece| piece.cell).find(|cell| terrain.state(*cell).is_none())
+    }
+
+    pub(super) fn pending(&self, terrain: &Terrain) -> Vec<Piece> {
+        self.pieces.iter().filter(|piece| piece.next_act(terrain).is_some()).cloned().collect()
+    }
 }

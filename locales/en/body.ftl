@@ -57,3 +57,4 @@ reflex-name =
         [pick_up] picking things up
        *[look] looking at who speaks
     }
+amount = { $count } { NAME($item) }

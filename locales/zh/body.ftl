@@ -54,3 +54,4 @@ reflex-name =
         [pick_up] 捡东西
        *[look] 看向说话的人
     }
+amount = { $count } 个{ NAME($item) }

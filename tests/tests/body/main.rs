@@ -3,6 +3,7 @@
 mod building;
 mod fighting;
 mod hands;
+mod errands;
 mod hearing;
 mod homestead;
 mod items;

@@ -126,12 +126,14 @@ async fn it_follows_two_to_three_blocks_behind_and_says_once_that_it_lost_sight(
     tokio::time::sleep(Duration::from_millis(500)).await;
     assert!((2.0..=3.0).contains(&gap().await), "{}", gap().await);
 
+    // A player who crouches is not on the locator bar.
+    world.call::<()>("sneak", json!({ "player": "Sam" })).await;
     world.teleport("Sam", [600.5, 64.0, 0.5]).await;
     rig.wait_for("I cannot see Sam").await;
     tokio::time::sleep(Duration::from_secs(3)).await;
     assert_eq!(rig.count(|event| matches!(event, Event::Notice { .. })), 1);
     assert_eq!(rig.ok("stop", json!({})).await["summary"], "Stopped follow.");
     rig.wait_for("job_ended").await;
-    rig.fails("follow", json!({ "player": "Sam" }), "I cannot see Sam").await;
+    rig.fails("go_to", json!({ "target": "Sam" }), "I cannot see Sam").await;
     rig.fails("go_to", json!({ "target": "Atlantis" }), "No saved place").await;
 }

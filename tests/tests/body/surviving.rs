@@ -79,9 +79,9 @@ async fn when_weak_it_runs_from_a_player_too() {
 }
 
 #[tokio::test]
-async fn it_leaves_wardens_and_creakings_alone() {
+async fn it_leaves_wardens_creakings_and_end_crystals_alone() {
     let (world, rig) = Rig::flat().await;
-    for (kind, z) in [("warden", 2.5), ("creaking", -1.5)] {
+    for (kind, z) in [("warden", 2.5), ("creaking", -1.5), ("end_crystal", 3.5)] {
         summon_still(&world, kind, [0.5, 64.0, z]).await;
     }
     rig.ok("act_wait_ticks", json!({ "ticks": 30 })).await;

@@ -2,6 +2,7 @@
 
 mod approvals;
 mod commands;
+mod companion;
 mod connection;
 mod danger;
 mod memory_commands;

@@ -19,7 +19,7 @@ async fn built_in_orders_cost_no_model_call() {
     world.wait_for_chat("Echo", "oak").await;
     world.teleport("Sam", [12.5, 64.0, 0.5]).await;
     world.say("Sam", "Echo，过来").await;
-    world.wait_for_chat("Echo", "好了").await;
+    world.wait_for_chat("Echo", "我到 Sam 身边了").await;
     assert!(distance(world.position("Echo").await, world.position("Sam").await) < 4.0);
     assert!(home.stdout(&["chat", "call this place home"]).await.contains("home"));
     assert_eq!(home.stdout(&["chat", "remember that the well is dry"]).await, "Echo: I will remember that.\n");

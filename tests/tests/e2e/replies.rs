@@ -56,11 +56,11 @@ async fn stop_reaches_as_far_as_the_speakers_role() {
     scene.model.push([Reply::hang()]);
     scene.world.whisper("Sam", "Echo", "think it over").await;
     scene.model.wait_for(1).await;
-    assert!(scene.whisper("Fay", "stop").await.contains("Busy with a request for Sam"));
+    assert!(scene.whisper("Fay", "stop").await.contains("I am busy for Sam"));
     assert_eq!(scene.whisper("Sam", "stop").await, "Stopped.");
 
     scene.whisper("Sam", "follow me").await;
-    assert!(scene.whisper("Fay", "stop").await.contains("Busy with follow for Sam"));
+    assert!(scene.whisper("Fay", "stop").await.contains("I am busy for Sam"));
     scene.model.push([Reply::hang()]);
     scene.world.whisper("Gus", "Echo", "tell me a story").await;
     scene.model.wait_for(2).await;

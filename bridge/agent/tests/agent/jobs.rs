@@ -100,7 +100,7 @@ async fn a_plan_that_hit_a_limit_can_be_resumed() {
 
 #[tokio::test]
 async fn a_script_that_succeeded_is_offered_and_kept_without_a_model_call() {
-    let code = "await tools.collect({})";
+    let code = "for (const log of logs) await tools.collect({})";
     let rig = Rig::new([Reply::call("run_script", json!({ "code": code })), Reply::text("Built.")]).await;
     let report = rig.ask("build a platform").await;
     assert_eq!((report.steps, rig.said()), (2, vec!["Built.".into(), report.offer.unwrap()]));
@@ -108,6 +108,36 @@ async fn a_script_that_succeeded_is_offered_and_kept_without_a_model_call() {
     assert_eq!((kept.steps, &*kept.text), (0, "Kept as the skill big_platform."));
     let (tool, input, _) = rig.around.ran.lock()[1].clone();
     assert_eq!(json!([tool, input["code"], input["description"]]), json!(["save_skill", code, "build a platform"]));
+}
+
+#[tokio::test]
+async fn a_goal_takes_turns_until_it_is_done_and_reports_what_was_really_gained() {
+    let logs = |n: u32| Reply::call("collect", json!({ "n": n }));
+    let rig = Rig::new([logs(2), Reply::text("Got a few."), logs(3), Reply::text("DONE: I have 99 logs.")]).await;
+    let report = pursue(&rig).await;
+    assert_eq!(report, "I am done keeping myself busy. I have 99 logs. I gained 5 oak_log.");
+    assert!(rig.model.wait_for(3).await.contains("turn 2 of 10") && rig.model.wait_for(3).await.contains("Got a few."));
+}
+
+#[tokio::test]
+async fn a_goal_ends_at_its_turns_at_its_share_of_the_budget_and_when_it_gets_nowhere() {
+    for (limits, is_busy, ending, calls) in [
+        (Limits { goal_turns: 3, ..Limits::default() }, true, "for all 3 rounds", 6),
+        (Limits { daily_calls: 10, goal_percent: 40, ..Limits::default() }, true, "raise goal_percent", 4),
+        (Limits::default(), false, "getting nowhere", 2),
+    ] {
+        let rig = Rig::with(limits, []).await;
+        rig.model.otherwise(move |request| if is_busy && !request.follows_tools() { call("collect") } else { Reply::text("Hm.") });
+        assert!(pursue(&rig).await.contains(ending), "{ending}");
+        assert_eq!(rig.model.requests().len(), calls, "{ending}");
+        assert_eq!(rig.ask("hello").await.outcome, Outcome::Answered);
+    }
+}
+
+async fn pursue(rig: &Rig) -> String {
+    let set = rig.registry.call("set_goal", json!({ "goal": "stock up" }), Call::new(owner(), Surface::Order)).await;
+    let job = rig.registry.jobs().find(set.unwrap()["job"].as_str().unwrap()).unwrap();
+    job.ended().await.unwrap()["summary"].as_str().unwrap().into()
 }
 
 #[tokio::test]

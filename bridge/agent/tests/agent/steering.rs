@@ -25,6 +25,19 @@ async fn a_message_joins_its_speakers_turn_at_the_next_step() {
 }
 
 #[tokio::test]
+async fn a_message_during_a_long_job_is_answered_beside_it_and_the_jobs_turn_hears_of_that() {
+    let rig = Rig::new([call("walk").and_call("collect", json!({})), Reply::text("Halfway."), Reply::text("Home.")]).await;
+    let job = rig.ask("walk home");
+    rig.until_walking().await;
+    assert_eq!(rig.ask("how far is it?").await.text, "Halfway.");
+    assert!(rig.model.wait_for(2).await.contains("running for Sam: walk"));
+
+    rig.around.arrivals.add_permits(1);
+    assert_eq!((&*job.await.text, rig.ran()), ("Home.", vec!["walk".into(), "collect".into()]));
+    assert!(rig.model.wait_for(3).await.last_message().contains("how far is it?"));
+}
+
+#[tokio::test]
 async fn follow_ups_queue_and_coalesce() {
     let rig = Rig::new([Reply::text("One.").after(Duration::from_secs(1)), Reply::text("Two and three.")]).await;
     drop(rig.ask("first"));
@@ -83,7 +96,7 @@ async fn a_turn_does_not_fight_a_later_order_for_the_body() {
     rig.until_walking().await;
     rig.registry.call("collect", json!({}), Call::new(owner(), Surface::Order)).await.unwrap();
     assert_eq!((job.await.outcome, rig.model.requests().len()), (Outcome::Stopped, 1));
-    assert!(rig.said()[0].contains("Sam took the body"));
+    assert_eq!(rig.registry.jobs().open()[0].state(), echo_tools::JobState::Paused);
 }
 
 #[tokio::test]

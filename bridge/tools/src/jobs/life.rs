@@ -94,7 +94,7 @@ impl Jobs {
         match stop.as_ref().unwrap_or(error).stop_reason() {
             Some(StopReason::Paused { .. }) => true,
             Some(StopReason::Displaced { .. }) => {
-                let is_a_players = matches!(job.caller().origin, Origin::Chat | Origin::Console);
+                let is_a_players = matches!(job.caller().origin, Origin::Chat | Origin::Console) && !run.is_yielding();
                 let is_errand = self.0.get(job.tool(), Surface::Order).is_none_or(|tool| tool.spec.is_errand);
                 // The model has then changed the job for its speaker, and the old one is not wanted.
                 let is_its_successor = |other: &Job| {

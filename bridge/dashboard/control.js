@@ -14,7 +14,7 @@ export const valueOf = (settings, key) => key.split('.').reduce((/** @type {any}
 
 /** @param {Settings} settings @param {string} key @returns {string} Why the file's value is not the one in use, or nothing. */
 export function overrideOf(settings, key) {
-  if (settings.set_by_flags.includes(key)) return 'A flag sets this, and beats this page.'
+  if (settings.set_by_flags.includes(key)) return `A flag${key === 'server' ? ', or the LAN world that was joined,' : ''} sets this, and beats this page.`
   if (key === 'api_key' && settings.has_key_variable) return 'ECHO_LOOP_API_KEY is set, and beats this page for the server that it was set for.'
   const ownKey = OWN_KEYS.find(([start]) => key.startsWith(start))?.[1]
   /** @type {Record<string, unknown>[]} */

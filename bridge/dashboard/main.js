@@ -5,7 +5,7 @@ import { addressOf, chosenBot, chosenPage } from './address.js'
 import { AWAY, SignedOut, pause, post, signIn, takeTokenFromLink } from './api.js'
 import { showBuilds } from './builds.js'
 import { showNameCodes } from './chat.js'
-import { byId, fill, handler, setText, toast } from './dom.js'
+import { byId, fill, handler, messageOf, setText, toast } from './dom.js'
 import { followFeed, reconnectFeed } from './feed.js'
 import { showLiveMap } from './live-map.js'
 import { showMemory } from './memory.js'
@@ -35,6 +35,8 @@ let opened = ''
 let isAway = false
 /** The parts of the page that wait for an answer. @type {Set<Function>} */
 const loading = new Set()
+/** Why a part could not be loaded the last time. @type {Map<Function, string>} */
+const failures = new Map()
 
 /** @param {AppState} state @param {BotState} bot */
 function showLive(state, bot) {
@@ -55,11 +57,13 @@ async function load(part, ...input) {
   loading.add(part)
   try {
     await part(...input)
+    failures.delete(part)
   } catch (error) {
-    // The header tells of a process that is away.
-    console.warn(error)
+    failures.set(part, messageOf(error))
   }
   loading.delete(part)
+  // A list that could not be read must not pass for an empty one.
+  setText(byId('failures', HTMLElement), [...new Set(failures.values())].join('\n'))
 }
 
 /** @param {AppState} state @returns {BotState} The one in the address, which is corrected if it names none. */
@@ -93,6 +97,7 @@ function showAll() {
 
 const openPage = handler(() => {
   opened = location.hash
+  failures.clear()
   return ON_OPEN[chosenPage()]?.()
 })
 

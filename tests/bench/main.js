@@ -1,5 +1,5 @@
 // Runs the named benchmarks, or all of them, and prints a Markdown table. It needs Linux, for /proc.
-const benchmarks = { ...require('./versus.js'), ...require('./load.js') }
+const benchmarks = { ...require('./versus.js'), ...require('./load.js'), ...require('./dashboard.js') }
 
 async function main (names) {
   const unknown = names.find(name => !Object.hasOwn(benchmarks, name))

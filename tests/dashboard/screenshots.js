@@ -28,8 +28,13 @@ async function play (world, app) {
   await say('Echo, call this place camp')
   await app.tool('move_to', { x: world.spawn[0] + 10, y: world.spawn[1], z: world.spawn[2] - 8, range: 4 })
   await say('Echo, remember that the hut goes by the lake')
+  await app.tool('protect', { place: 'camp', radius: 7 })
+  await app.tool('standing_order', { name: 'curfew', when: 'dusk', tool: 'go_to', arguments: { target: 'camp' } })
+  await world.call('set_game_mode', { player: 'Ada', mode: 'creative' })
+  await app.tool('build', { design: 'shelter' }, 'Ada')
   await say('Ada, come')
   await say('Echo, see what ore is near, make a pickaxe, then get logs for the hut')
+  await app.tool('start_job', { tool: 'craft', arguments: { item: 'chest' }, after: true })
   await until('some logs are in', async () => /Collected [3-9]/.test((await app.tool('status')).job))
 }
 
@@ -38,14 +43,15 @@ async function main (folder) {
   const model = await startModel(() => SCENE.shift() ?? ['All done.'])
   const app = await startApp(makeHome('[[bots]]\nusername = "Echo"\n[[bots]]\nusername = "Ada"\n'), world.port, ['--owner', 'Sam', ...model.flags])
   const browser = await launch()
-  const page = await browser.newPage({ viewport: { width: 1440, height: 860 } })
+  const page = await (await browser.newContext({ viewport: { width: 1440, height: 860 } })).newPage()
   await Promise.all([app.online(), page.goto(app.link)])
   await play(world, app)
   for (const [look, width] of [['dark', 1440], ['light', 1440], ['phone', 390]]) {
     await page.setViewportSize({ width, height: 860 })
     await page.getByRole('button', { name: 'Switch between light and dark' }).click()
-    for (const name of ['Live', 'Memory', 'Settings']) {
-      await page.getByRole('link', { name }).click()
+    for (const name of ['Live', 'Tasks', 'Builds', 'Memory', 'Settings']) {
+      await page.getByRole('link', { name, exact: true }).click()
+      if (name === 'Builds') await page.getByRole('button', { name: 'Preview' }).click()
       await page.mouse.move(0, 0)
       await page.waitForTimeout(1500)
       await page.screenshot({ path: path.join(folder, `${name.toLowerCase()}-${look}.png`), fullPage: true })

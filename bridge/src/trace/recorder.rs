@@ -33,7 +33,8 @@ impl Tracer for Recorder {
         // The dashboard asks for these again and again, to stay fresh.
         let is_a_glance = caller.origin == Origin::Console
             && call.surface() == Surface::Order
-            && ["status", "map", "list_jobs", "list_standing_orders"].contains(&tool);
+            && ["status", "map", "stock", "find_blocks", "structures", "list_jobs", "list_standing_orders"]
+                .contains(&tool);
         if is_a_glance || tool == super::tool::NAME {
             return None;
         }

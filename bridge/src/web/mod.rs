@@ -47,6 +47,8 @@ pub(crate) struct Site {
     restart_problem: Option<String>,
     /// Held while the config file is read, changed and written.
     saving: tokio::sync::Mutex<()>,
+    /// Held while LAN worlds are listened for. Two sockets on one port may each get only some announcements.
+    listening: tokio::sync::Mutex<()>,
 }
 
 impl Site {
@@ -57,7 +59,16 @@ impl Site {
         ending: watch::Sender<Option<Ending>>,
         restart_problem: Option<String>,
     ) -> Self {
-        Self { team, paths, flags, ending, picked_lan: Mutex::default(), restart_problem, saving: Default::default() }
+        Self {
+            team,
+            paths,
+            flags,
+            ending,
+            picked_lan: Mutex::default(),
+            restart_problem,
+            saving: Default::default(),
+            listening: Default::default(),
+        }
     }
 }
 

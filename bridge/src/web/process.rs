@@ -38,7 +38,8 @@ pub(super) struct OpenWorld {
     address: String,
 }
 
-pub(super) async fn lan_worlds() -> Answer<Vec<OpenWorld>> {
+pub(super) async fn lan_worlds(State(site): Shared) -> Answer<Vec<OpenWorld>> {
+    let _alone = site.listening.lock().await;
     let worlds = lan::heard().await?.into_iter();
     Ok(Json(worlds.map(|world| OpenWorld { name: world.name, address: world.address.to_string() }).collect()))
 }
@@ -50,6 +51,7 @@ pub(super) struct Choice {
 
 /// Restarts the bots, because their memories and their password belong to a host.
 pub(super) async fn join_lan(State(site): Shared, Input(choice): Input<Choice>) -> Answer {
+    let _alone = site.listening.lock().await;
     let lan = Lan::pick(&site.store().state(secrets::NAMESPACE), &choice.address).await?;
     *site.picked_lan.lock() = Some(lan);
     site.restart().inspect_err(|_| *site.picked_lan.lock() = None)

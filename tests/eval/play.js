@@ -27,6 +27,7 @@ const { judge } = require('./judge')
  */
 
 const POLL_MS = 200
+const LONGEST_POLL_MS = 3000
 /** The bot has finished once it has had nothing to do for this many polls, in which its last line reaches the server. */
 const QUIET_POLLS = 5
 /** How long the world has to catch up, as when an item is still in the air or the bot is following. */
@@ -85,7 +86,10 @@ async function callsAfter (app, after) {
  */
 async function waitForBots (app, seconds, hasBegun) {
   let quiet = 0
-  for (const end = Date.now() + seconds * 1000; Date.now() < end; await sleep(POLL_MS)) {
+  const started = Date.now()
+  // A local model that takes minutes needs the processor more than this loop does.
+  const pause = () => sleep(quiet > 0 ? POLL_MS : Math.min(POLL_MS + (Date.now() - started) / 50, LONGEST_POLL_MS))
+  for (; Date.now() < started + seconds * 1000; await pause()) {
     /** @type {{ questions: { id: number }[], bots: { job?: { standing: boolean }, mind: { turns: object[], queued: number } }[] }} */
     const { bots, questions } = await app.api('state')
     await Promise.allSettled(questions.map(({ id }) => app.api('answer', { id, allow: false })))

@@ -13,6 +13,7 @@ mod inbox;
 mod model;
 mod observe;
 mod offer;
+mod orders;
 mod report;
 mod search;
 mod shortcuts;
@@ -30,6 +31,7 @@ pub use goal::PURSUE_GOAL;
 pub use guides::guides_tools;
 pub use model::{Api, Model, ModelConfig, ToolCalls};
 pub use observe::describe_pointing;
+pub use orders::BuiltInOrders;
 pub use report::{AgentState, Happening, Outcome, Report, TurnEvent, TurnState};
 pub use shortcuts::Shortcut;
 

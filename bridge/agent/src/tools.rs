@@ -18,8 +18,8 @@ pub(crate) fn all(agent: &Agent) -> Vec<Tool> {
         .harmless();
     let ask = Spec::writing(
         "ask_agent",
-        "Hand a goal or a question, in plain words, to the bot's own agent loop, and wait for its answer. It uses the \
-         bot's model and daily budget. `changes` is read from the game, so check the answer against it. If it fails \
+        "Hand a goal or a question, in plain words, to the bot's own agent loop, and wait for its answer. Unless it is a \
+         built-in order, it uses the bot's model and daily budget. `changes` is read from the game, so check the answer against it. If it fails \
          for want of a model, call the other tools yourself.",
     )
     .only(&[Surface::Mcp])
@@ -72,6 +72,9 @@ struct AskInput {
 }
 
 async fn ask_agent(agent: Agent, call: Call, input: AskInput) -> Result<Report, ToolError> {
+    if let Some(outcome) = agent.run_built_in(&call, &input.message).await {
+        return outcome;
+    }
     let report = agent.run_for(Task { call, model: None, fresh: false }, &input.message).await;
     let kind = match report.outcome {
         Outcome::Answered => return Ok(report),

@@ -2,7 +2,8 @@
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
-use echo_agent::{Outcome, Report};
+use async_trait::async_trait;
+use echo_agent::{BuiltInOrders, Outcome, Report};
 use echo_tools::{
     Call, Caller, ErrorKind, Group, Halt, NoInput, Position, Role, Spec, StopReason, Surface, Tool, ToolError, World,
 };
@@ -10,7 +11,7 @@ use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Companion, Team};
+use super::{Companion, Team, replies};
 
 /// A leader may delegate, and so may its teammate, but no further.
 const MOST_DEPTH: usize = 2;
@@ -93,6 +94,7 @@ impl Chain {
 pub(super) fn add_tools(team: &Arc<Team>) {
     let chain = Chain::default();
     for companion in &team.companions {
+        companion.agent.set_built_in_orders(companion.clone());
         let teammates: Vec<_> = team.names().into_iter().filter(|name| name != companion.name()).collect();
         let description = "Give a goal to a teammate and wait for its report, whose `changes` are read from the game. \
                            Calls in one reply run in parallel.";
@@ -134,9 +136,13 @@ async fn delegate(
     let halt = call.halt().child();
     leader.delegations.0.lock().insert(teammate.name().into(), (call.caller().role, halt.clone()));
     // A new call, because the leader's lease is on another body.
-    let own_call = Call::new(caller, Surface::Model).with_halt(&halt);
-    let report = teammate.agent.run_task(&own_call, &input.goal, model).await;
+    let own_call = Call::new(caller, Surface::Model).with_halt(&halt).part_of(&call);
+    let report = match teammate.agent.run_built_in(&own_call, &input.goal).await {
+        Some(outcome) => outcome,
+        None => Ok(teammate.agent.run_task(&own_call, &input.goal, model).await),
+    };
     call.quotes(own_call.lowest_quoted());
+    let report = report.map_err(|error| ToolError::new(error.kind, format!("{}: {error}", teammate.name())))?;
     if report.outcome == Outcome::Answered {
         return Ok(report);
     }
@@ -145,6 +151,27 @@ async fn delegate(
         .err()
         .unwrap_or_else(|| ToolError::failed(format!("{} did not finish: {}", teammate.name(), report.text)));
     Err(report.changes.into_iter().fold(error, ToolError::and))
+}
+
+#[async_trait]
+impl BuiltInOrders for Companion {
+    async fn carry_out(&self, call: &Call, text: &str) -> Option<Result<String, ToolError>> {
+        let (tool, arguments) = self.built_in(call.caller(), text).await?;
+        // Not a child of the call's halt: a `follow` must outlast the call.
+        let halt = Halt::new();
+        // A model's words stay a model's choice, so what is destructive still waits for an owner.
+        let order = call.nested(Surface::Order).with_halt(&halt).with_request(text);
+        let mut running = std::pin::pin!(self.registry.call(tool, arguments, order.clone()));
+        let result = tokio::select! {
+            result = &mut running => result,
+            stop = call.halt().stopped() => {
+                halt.stop(stop.stop_reason().cloned().unwrap_or_else(|| stop.message.into()));
+                running.await
+            }
+        };
+        let told = replies::outcome(tool, &result, order.summary()).to_string();
+        Some(result.map(|output| if told.is_empty() { output.to_string() } else { told }))
+    }
 }
 
 async fn list_bots(team: Arc<Team>, _: Call, _: NoInput) -> Result<Bots, ToolError> {

@@ -8,7 +8,7 @@ mod more;
 
 use std::sync::Arc;
 
-use echo_tools::{Caller, Effect, Registry, Surface, Tool};
+use echo_tools::{Caller, Effect, Group, Registry, Surface, Tool};
 use serde_json::json;
 
 pub(crate) use self::{
@@ -40,9 +40,14 @@ pub(crate) fn choose(
     listed.extend(ways_to_the_rest(tools));
     let mut room = room.saturating_sub(listed.iter().map(Listing::bytes).sum());
 
+    let is_core = |index: usize| tools[index].spec.group == Group::CORE;
     let mut ranked: Vec<_> = wants.rank(tools).into_iter().enumerate().collect();
     ranked.retain(|(index, rank)| *rank > 0 && listed.iter().all(|listing| listing.name != tools[*index].spec.name));
     ranked.sort_by_key(|(_, rank)| std::cmp::Reverse(*rank));
+    // Only the best match may push the core out, however many tools match well.
+    if let Some(rest) = ranked.get_mut(1..) {
+        rest.sort_by_key(|(index, _)| !is_core(*index));
+    }
     let mut chosen = Vec::new();
     for (index, _) in ranked {
         let listing = Listing::of(&tools[index]);
@@ -53,7 +58,7 @@ pub(crate) fn choose(
         }
     }
     // A fixed order, with the core first, lets a server reuse what it has cached of another turn.
-    chosen.sort_by_key(|(index, _)| (tools[*index].spec.group != echo_tools::Group::CORE, *index));
+    chosen.sort_by_key(|(index, _)| (!is_core(*index), *index));
     listed.extend(chosen.into_iter().map(|(_, listing)| listing));
     listed
 }

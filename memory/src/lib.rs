@@ -59,3 +59,5 @@ fn return_free_memory() {
         libc::malloc_trim(0);
     }
 }
+
+static MESSAGES: echo_tools::Messages = echo_tools::messages!("../..": "memory");

@@ -3,7 +3,8 @@
 use std::{sync::Arc, time::Duration};
 
 use echo_tools::{
-    Call, Caller, Identity, Place, Places, Position, Reach, Role, Spec, Surface, Tool, ToolError, World, did_you_mean,
+    Call, Caller, Identity, Place, Places, Position, Reach, Role, Spec, Summary, Surface, Tool, ToolError, Words,
+    World, did_you_mean, words,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -85,7 +86,7 @@ async fn remember(Context { scope, world }: Context, call: Call, input: Remember
 
 fn check_name_is_believed(call: &Call) -> Result<(), ToolError> {
     if call.caller().identity == Identity::Doubted {
-        return Err(ToolError::denied("I cannot be sure who you are here, so I store and erase nothing for you."));
+        return Err(ToolError::denied(words!("name-not-believed")));
     }
     Ok(())
 }
@@ -190,8 +191,8 @@ async fn forget(Context { scope, .. }: Context, call: Call, input: Forget) -> Re
     rights::check_may_change(call.caller(), &record)?;
     if record.is_protection() || !call.caller().is(record.player.as_deref()) {
         // The question may be asked in public.
-        let what = if record.public { quoted(&record.text) } else { format!("the memory {}", record.id) };
-        call.confirm(&format!("forget {what}")).await?;
+        let what = if record.public { quoted(&record.text).into() } else { words!("the-memory", id = &record.id) };
+        call.confirm(words!("act-forget", what = what)).await?;
     }
     let forgotten = scope.shared().forget(record.id, call.caller().clone()).await?.forgotten;
     Ok(Erased { forgotten, summary: "Forgotten.".into() })
@@ -209,7 +210,7 @@ struct SavePlace {
 struct Saved {
     #[serde(flatten)]
     place: Place,
-    summary: String,
+    summary: Summary,
 }
 
 async fn save_place(Context { scope, world }: Context, call: Call, input: SavePlace) -> Result<Saved, ToolError> {
@@ -232,7 +233,7 @@ async fn save_place(Context { scope, world }: Context, call: Call, input: SavePl
     if let Some(old) = old {
         let has_moved = old.position.block() != position.block() || old.dimension != place.dimension;
         if has_moved && radius_of(&old) > 0 {
-            confirm_less_protection(&call, &format!("move the protected place {}", old.name)).await?;
+            confirm_less_protection(&call, words!("act-move-place", place = &old.name)).await?;
         }
         // A note from a whisper must not become known by being saved again aloud.
         let keeps_note = !has_moved && old_row.as_ref().is_some_and(|row| row.reach() <= audience.reach);
@@ -241,7 +242,7 @@ async fn save_place(Context { scope, world }: Context, call: Call, input: SavePl
     }
     let record = scope.own(Record { request: call.request().map(Into::into), ..Record::of_place(&place) }, &audience);
     scope.save_named(record, move |row| old_row.as_ref().is_some_and(|old| old.id == row.id)).await?;
-    Ok(Saved { summary: format!("Saved {} at {}.", place.name, position.block()), place })
+    Ok(Saved { summary: words!("place-saved", place = &place.name, at = position.block()).into(), place })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -255,13 +256,13 @@ struct Protected {
     /// Left out where others would hear where it is.
     #[serde(flatten)]
     place: Option<Place>,
-    summary: String,
+    summary: Summary,
 }
 
 async fn protect(Context { scope, .. }: Context, call: Call, input: Protect) -> Result<Protected, ToolError> {
     let Protect { place: name, radius } = input;
     if radius > MAX_RADIUS {
-        return Err(ToolError::invalid(format!("The radius is {radius}. Give one from 0 to {MAX_RADIUS}.")));
+        return Err(ToolError::invalid(words!("radius-too-large", radius = radius, most = MAX_RADIUS)));
     }
     let Some(row) = scope.place_named(call.caller(), name.trim()).await? else {
         let places = scope.places_for(call.caller()).await?;
@@ -273,7 +274,7 @@ async fn protect(Context { scope, .. }: Context, call: Call, input: Protect) -> 
     };
     let mut place: Place = parsed(&row)?;
     if radius < radius_of(&place) {
-        confirm_less_protection(&call, &format!("protect less around {}", place.name)).await?;
+        confirm_less_protection(&call, words!("act-protect-less", place = &place.name)).await?;
     }
     place.protected_radius = Some(radius).filter(|radius| *radius > 0);
     let Record { text, data, .. } = Record::of_place(&place);
@@ -281,19 +282,19 @@ async fn protect(Context { scope, .. }: Context, call: Call, input: Protect) -> 
     let may_read = rights::may_see(call.caller(), &row);
     scope.save_named(Record { text, data, ..row }, move |old| old.id == id).await?;
     let summary = match radius {
-        0 => format!("{} is no longer protected.", place.name),
-        _ => format!("I will gather nothing within {radius} blocks of {}.", place.name),
+        0 => words!("unprotected", place = &place.name),
+        _ => words!("protected", radius = radius, place = &place.name),
     };
-    Ok(Protected { place: may_read.then_some(place), summary })
+    Ok(Protected { place: may_read.then_some(place), summary: summary.into() })
 }
 
 fn radius_of(place: &Place) -> u32 {
     place.protected_radius.unwrap_or(0)
 }
 
-async fn confirm_less_protection(call: &Call, act: &str) -> Result<(), ToolError> {
+async fn confirm_less_protection(call: &Call, act: Words) -> Result<(), ToolError> {
     if call.caller().role < Role::Owner {
-        return Err(ToolError::denied(format!("Only an owner can have me {act}. Ask one.")));
+        return Err(ToolError::denied(words!("only-an-owner-may", act = act)));
     }
     call.confirm(act).await
 }

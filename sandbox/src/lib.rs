@@ -55,3 +55,5 @@ impl Sandbox {
         echo_tools::Group::SCRIPTS.of(tools::all(runner, skills::Library::new(skills)))
     }
 }
+
+static MESSAGES: echo_tools::Messages = echo_tools::messages!("../..": "skills");

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use echo_tools::{Call, Channel, ErrorKind, NoInput, Role, Skill, Spec, Surface, Tool, ToolError};
+use echo_tools::{Call, Channel, ErrorKind, NoInput, Role, Skill, Spec, Surface, Tool, ToolError, words};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -134,7 +134,7 @@ async fn check_may_replace(call: &Call, old: &Skill) -> Result<(), ToolError> {
         return Err(ToolError::denied(format!("Someone else has a skill named {}. Choose another name.", old.name)));
     }
     if caller.role < Role::Owner {
-        call.confirm(&format!("replace the skill {}", old.name)).await?;
+        call.confirm(words!("act-replace-skill", name = &old.name)).await?;
     }
     Ok(())
 }

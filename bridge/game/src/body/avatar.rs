@@ -9,7 +9,7 @@ use std::{
 };
 
 use azalea::{BlockPos, Vec3, block::BlockState};
-use echo_tools::{Event, Places, Registry, ToolError};
+use echo_tools::{Event, Places, Registry, ToolError, words};
 use parking_lot::{Mutex, RwLock, RwLockReadGuard};
 use rustc_hash::FxHashMap;
 
@@ -118,7 +118,7 @@ impl Avatar {
     pub(crate) fn online(&self) -> Outcome<RwLockReadGuard<'_, Session>> {
         let world = self.world();
         match &world.offline {
-            Some(reason) => Err(ToolError::offline(format!("{} is not in the game. {reason}", self.name))),
+            Some(reason) => Err(ToolError::offline(words!("not-in-the-game", name = &self.name, reason = reason))),
             None => Ok(world),
         }
     }
@@ -215,9 +215,6 @@ impl Danger {
     /// Why a job ends.
     pub(crate) fn to_error(&self) -> ToolError {
         let place = crate::world::shown(self.position);
-        ToolError::failed(format!(
-            "I gave up, after running {} times from the {} at {place}. Deal with it, or send me elsewhere.",
-            self.flights, self.name
-        ))
+        ToolError::failed(words!("gave-up-fleeing", times = self.flights, mob = &self.name, at = place))
     }
 }

@@ -21,7 +21,7 @@ impl Body {
         if empty == "bucket" {
             self.require_building("use a bucket")?;
             let verdict = self.policy().await?.scoop(source, reason);
-            self.obey(verdict, &words!("act-scoop", fluid = fluid, at = &at).to_string()).await?;
+            self.obey(verdict, &words!("act-scoop", fluid = fluid, at = &at)).await?;
         }
         self.hold(&[empty]).await?;
         self.settle().await?;
@@ -47,7 +47,7 @@ impl Body {
             return Err(ToolError::failed(words!("no-room-to-pour", at = at, block = self.terrain().name(cell))));
         }
         let verdict = self.policy().await?.pour(cell, is_lava, reason);
-        self.obey(verdict, &words!("act-pour", bucket = bucket, at = &at).to_string()).await?;
+        self.obey(verdict, &words!("act-pour", bucket = bucket, at = &at)).await?;
         self.hold(&[bucket]).await?;
         self.settle().await?;
         let point = self.terrain().aim_to_pour(self.me().eye(), cell, REACH);

@@ -4,9 +4,9 @@ use azalea::{
     BlockPos,
     protocol::packets::game::{ServerboundPlayerAction, s_player_action::Action},
 };
-use echo_tools::ToolError;
+use echo_tools::{ToolError, Words, words};
 
-use super::{Body, Outcome, Tick, packets, permission::breaking};
+use super::{Body, Outcome, Tick, packets};
 use crate::{
     data::{self, Digging},
     rules::{
@@ -29,10 +29,10 @@ impl Body {
         }
         let name = block.name;
         let needed = block.harvest_tools.first().copied().unwrap_or("tool");
-        let error = ToolError::failed(format!("I need a {needed} or better: {name} drops nothing without one."));
+        let error = ToolError::failed(words!("need-a-tool", needed = needed, block = name));
         Err(match carried.iter().find(|stack| gear::is_spared(stack) && block.can_harvest(Some(stack.name))) {
-            Some(spared) => error.and(format!("My {} is about to break, so I spare it. Obtain another.", spared.name)),
-            None => error.and("Obtain it first."),
+            Some(spared) => error.and(words!("sparing-a-tool", item = spared.name)),
+            None => error.and(words!("get-it-first")),
         })
     }
 
@@ -44,7 +44,7 @@ impl Body {
         let mut refusals = 0;
         loop {
             let verdict = self.policy().await?.dig(cell, reason);
-            self.obey(verdict, &breaking(name, cell)).await?;
+            self.obey_on_breaking(verdict, name, cell).await?;
             let is_wild = self.origin_of(cell).is_none() && !expected.is(Traits::MADE);
             let since = self.now();
             let Some(sequence) = self.swing_at(cell, expected, reason).await? else { continue };
@@ -63,7 +63,7 @@ impl Body {
             refusals += 1;
             if refusals == 2 || self.world().remark.as_ref().is_some_and(|(_, tick)| *tick >= since) {
                 self.note_refusal(cell);
-                let message = format!("The server did not let me break the {name} at {at}. It may be protected.");
+                let message = words!("dig-refused", block = name, at = &at);
                 return Err(ToolError::failed(message));
             }
         }
@@ -83,14 +83,16 @@ impl Body {
     /// One try. Returns the number of its last packet, or `None` if a reflex cut it short.
     async fn swing_at(&self, cell: BlockPos, block: &'static BlockFacts, reason: Reason) -> Outcome<Option<u32>> {
         let facts = block.data().ok_or_else(|| unloaded(cell))?;
-        let failed = |problem: &str| ToolError::failed(format!("The {} at {} {problem}.", facts.name, shown(cell)));
+        let failed = |problem: Words| {
+            ToolError::failed(words!("block-problem", block = facts.name, at = shown(cell), problem = problem))
+        };
         // Every look checks the block again, so that nothing put there meanwhile is broken in its place.
         let look = || {
             let terrain = self.terrain();
             if terrain.at(cell).kind != block.kind {
-                return Err(failed(&format!("became {} before I broke it", terrain.name(cell))));
+                return Err(failed(words!("block-changed", block = terrain.name(cell))));
             }
-            let hit = terrain.aim(self.me().eye(), cell, REACH).ok_or_else(|| failed("is out of my reach"))?;
+            let hit = terrain.aim(self.me().eye(), cell, REACH).ok_or_else(|| failed(words!("block-out-of-reach")))?;
             self.release();
             self.look_at(hit.point);
             Ok(hit)
@@ -112,9 +114,9 @@ impl Body {
         }
         look()?;
         if reason != Reason::Danger && collapse::would_bury(&self.terrain(), cell, self.me().position) {
-            return Err(failed("holds back sand, gravel or lava that would fall on me"));
+            return Err(failed(words!("block-holds-back")));
         }
-        let ticks_needed = || self.dig_ticks(facts).ok_or_else(|| failed("cannot be broken"));
+        let ticks_needed = || self.dig_ticks(facts).ok_or_else(|| failed(words!("block-unbreakable")));
         if ticks_needed()? == 0 {
             if self.is_creative() {
                 self.rest_from_digging();
@@ -175,5 +177,5 @@ impl Body {
 }
 
 pub(crate) fn unloaded(cell: BlockPos) -> ToolError {
-    ToolError::failed(format!("{} is beyond what I can see. Move closer first.", shown(cell)))
+    ToolError::failed(words!("beyond-sight", at = shown(cell)))
 }

@@ -8,11 +8,11 @@ use azalea::{
     },
     registry::builtin::ItemKind,
 };
-use echo_tools::ToolError;
+use echo_tools::{ToolError, words};
 
 use super::{Body, Keys, Outcome, Recipient, SERVER_ANSWER_TICKS, Tick, packets, windows::Click};
 use crate::{
-    data::{self, Name, amount},
+    data::{self, Name},
     rules::gear::{self, Wear},
     world::{HOTBAR, OFF_HAND, Session, Stack, mentions, shown},
 };
@@ -76,7 +76,7 @@ impl Body {
             Some(OFF_HAND) => self.click(&[Click::swap(source, OFF_HAND_KEY)]).await?,
             Some(slot) => self.click(&[Click::left(source), Click::left(slot), Click::left(source)]).await?,
         }
-        let refused = || ToolError::failed(format!("The server did not let me equip the {} there.", stack.name));
+        let refused = || ToolError::failed(words!("equip-refused", item = stack.name));
         equipped(&self.world()).ok_or_else(refused).map(Some)
     }
 
@@ -104,7 +104,7 @@ impl Body {
         let Some(tool) = tool else {
             self.hold_nothing_that(|stack| stack.uses_left().is_some()).await?;
             let still_held = self.world().inventory.held().filter(gear::is_spared);
-            let full = |held: Stack| format!("My {} is about to break, and I have no room to put it away.", held.name);
+            let full = |held: Stack| words!("no-room-to-spare", item = held.name);
             return still_held.map_or(Ok(()), |held| Err(ToolError::failed(full(held))));
         };
         self.equip_matching(|stack| *stack == tool, Wear::Hand).await.map(drop)
@@ -133,7 +133,7 @@ impl Body {
             self.click(&[Click::shift(*slot)]).await?;
             if self.world().inventory.slot(*slot).is_some() {
                 let name = stack.name;
-                return Err(ToolError::failed(format!("The {name} stays on: my pockets are full, or it is cursed.")));
+                return Err(ToolError::failed(words!("stays-on", item = name)));
             }
         }
         Ok(worn.iter().map(|(_, stack)| stack.name).collect())
@@ -152,10 +152,10 @@ impl Body {
             return unknown;
         }
         let message = match self.world().inventory.count_all(items) {
-            0 => format!("I have no {}.", data::label(items)),
-            have => format!("I have {have} of {}.", amount(wanted, items)),
+            0 => words!("have-none", item = data::label(items)),
+            have => words!("have-too-few", have = have, count = wanted, item = data::label(items)),
         };
-        ToolError::failed(message).and("Use obtain to get more.")
+        ToolError::failed(message)
     }
 
     /// In creative mode, takes `count` more from the creative inventory.
@@ -179,8 +179,8 @@ impl Body {
         // The server does not echo those packets, but it answers a click with the whole inventory.
         self.click(&[Click::nothing()]).await?;
         if self.count(&[item]) < wanted {
-            let cause = if left > 0 { "my inventory is full" } else { "the server did not allow it" };
-            return Err(ToolError::failed(format!("I could not take {count} {item} in creative mode: {cause}.")));
+            let cause = if left > 0 { words!("cause-full") } else { words!("cause-refused") };
+            return Err(ToolError::failed(words!("creative-not-taken", count = count, item = item, cause = cause)));
         }
         Ok(())
     }
@@ -194,15 +194,15 @@ impl Body {
         self.require_hands("use items")?;
         let inventory = self.world().inventory.clone();
         let held = if off_hand { inventory.slot(OFF_HAND) } else { inventory.held() };
-        let held = held.ok_or_else(|| ToolError::failed("That hand is empty. Equip something first."))?;
+        let held = held.ok_or_else(|| ToolError::failed(words!("that-hand-is-empty")))?;
         let here = self.me().eye().into();
         let verdict = self.policy().await?.use_item(held.kind, here);
-        self.obey(verdict, &format!("use {} at {}", held.name, shown(here))).await?;
+        self.obey(verdict, &words!("act-use-at", item = held.name, at = shown(here))).await?;
         let sequence = self.send_use(off_hand);
         let now = self.now();
         self.control(|controls| controls.using_since = Some(now));
         if !self.wait_for(SERVER_ANSWER_TICKS, |world| world.acknowledged >= sequence).await? {
-            return Err(ToolError::failed(format!("The server did not answer when I used the {}.", held.name)));
+            return Err(ToolError::failed(words!("no-answer-to-use", item = held.name)));
         }
         Ok(())
     }
@@ -242,7 +242,7 @@ impl Body {
         self.control(|controls| controls.is_using = false);
         if self.count(&[food]) >= had {
             self.stop_using();
-            return Err(ToolError::failed(format!("The server did not let me eat the {food}.")));
+            return Err(ToolError::failed(words!("meal-refused", item = food)));
         }
         self.wait_for(10, |world| world.me.food != fed).await?;
         Ok(food)
@@ -275,8 +275,12 @@ impl Body {
         let world = self.world();
         self.notes().leave_alone(world.entities.iter().filter(|entity| entity.since >= since).map(|entity| entity.id));
         if thrown < count {
-            let wanted = amount(count, items);
-            return Err(ToolError::failed(format!("The server let me drop only {thrown} of {wanted}.")));
+            return Err(ToolError::failed(words!(
+                "dropped-too-few",
+                thrown = thrown,
+                count = count,
+                item = data::label(items)
+            )));
         }
         Ok(())
     }

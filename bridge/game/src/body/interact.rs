@@ -29,7 +29,7 @@ impl Body {
         let what = held.map_or("hand", |held| held.name);
         self.obey(
             verdict,
-            &words!("act-use-on-creature", what = what, kind = target.label(), at = shown(target.position)).to_string(),
+            &words!("act-use-on-creature", what = what, kind = target.label(), at = shown(target.position)),
         )
         .await?;
 
@@ -55,7 +55,7 @@ impl Body {
     /// Asks an owner before an animal that is someone's is taken from where it is.
     pub(crate) async fn ask_to_lead_away(&self, animal: &Entity) -> Outcome {
         let verdict = self.policy().await?.handle(animal, Some(ItemKind::Lead), Reason::Order);
-        self.obey(verdict, &words!("act-lead-away", kind = animal.name, at = shown(animal.position)).to_string()).await
+        self.obey(verdict, &words!("act-lead-away", kind = animal.name, at = shown(animal.position))).await
     }
 
     /// Lights a portal's frame from within reach. No fire results, so it needs nobody's leave.
@@ -86,7 +86,7 @@ impl Body {
         self.require_hands("use items")?;
         let held = self.world().inventory.held().ok_or_else(|| ToolError::failed(words!("hand-is-empty")))?;
         let verdict = self.policy().await?.use_item(held.kind, point.into());
-        self.obey(verdict, &words!("act-use-at", item = held.name, at = shown(point)).to_string()).await?;
+        self.obey(verdict, &words!("act-use-at", item = held.name, at = shown(point))).await?;
         let _mid_click = self.uninterrupted();
         self.close_window().await?;
         self.release();

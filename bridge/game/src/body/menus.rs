@@ -38,7 +38,7 @@ impl Body {
             return Ok(());
         }
         let act = words!("act-click-menu", title = self.window()?.title);
-        self.ask(&act.to_string(), &act.to_string()).await
+        self.ask(&act, &act.to_string()).await
     }
 
     /// A plugin's menu may answer by closing, or by opening another.

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use azalea::{BlockPos, core::game_type::GameMode};
-use echo_tools::{Role, ToolError};
+use echo_tools::{Role, ToolError, Words, words};
 use rustc_hash::FxHashSet;
 
 use super::{Body, Outcome};
@@ -78,20 +78,20 @@ impl Body {
     fn wrong_mode(&self, mode: GameMode, act: &str) -> ToolError {
         let mode = mode.name();
         let name = &self.world().name;
-        ToolError::failed(format!("I cannot {act} in {mode} mode. An operator can type /gamemode survival {name}."))
+        ToolError::failed(words!("wrong-game-mode", act = act, mode = mode, name = name))
     }
 
     /// Acts on the policy's verdict. `act` completes "May I …?".
-    pub(super) async fn obey(&self, verdict: Verdict, act: &str) -> Outcome {
+    pub(super) async fn obey(&self, verdict: Verdict, act: &Words) -> Outcome {
         match verdict {
             Verdict::Allowed => Ok(()),
-            Verdict::NeedsApproval => self.ask(act, act).await,
-            Verdict::Refused => Err(ToolError::denied(format!("I will not {act} unasked: it may be someone's."))),
+            Verdict::NeedsApproval => self.ask(act, &act.to_string()).await,
+            Verdict::Refused => Err(ToolError::denied(words!("not-unasked", act = act))),
         }
     }
 
     /// Asks an owner, unless one has already allowed what `key` stands for.
-    pub(super) async fn ask(&self, act: &str, key: &str) -> Outcome {
+    pub(super) async fn ask(&self, act: &Words, key: &str) -> Outcome {
         if self.0.permissions.borrow().approved.contains(key) {
             return Ok(());
         }
@@ -99,6 +99,15 @@ impl Body {
         self.wait_on(call.confirm(act)).await??;
         self.0.permissions.borrow_mut().approved.insert(key.into());
         Ok(())
+    }
+
+    /// One yes may have covered this block among many.
+    pub(super) async fn obey_on_breaking(&self, verdict: Verdict, name: &str, cell: BlockPos) -> Outcome {
+        match verdict {
+            Verdict::Allowed => Ok(()),
+            Verdict::NeedsApproval => self.ask(&breaking(name, cell), &breaking_key(name, cell)).await,
+            Verdict::Refused => self.obey(verdict, &breaking(name, cell)).await,
+        }
     }
 
     /// Asks once for all of these blocks that need an owner's yes, naming what they are.
@@ -113,24 +122,28 @@ impl Body {
             [(cell, name)] => breaking(name, cell),
             _ => breaking_all(&blocks),
         };
-        self.ask(&act, &act).await?;
-        self.0.permissions.borrow_mut().approved.extend(blocks.iter().map(|(cell, name)| breaking(name, *cell)));
+        let is_approved =
+            |(cell, name): &(BlockPos, Name)| self.0.permissions.borrow().approved.contains(&breaking_key(name, *cell));
+        if !blocks.iter().all(is_approved) {
+            self.ask(&act, &act.to_string()).await?;
+        }
+        self.0.permissions.borrow_mut().approved.extend(blocks.iter().map(|(cell, name)| breaking_key(name, *cell)));
         Ok(())
     }
 
     /// Asks before valuables leave the bot, unless they stay with the owner who asked.
     pub(crate) async fn ask_to_part_with(&self, items: &[Name], count: u32, recipient: Recipient<'_>) -> Outcome {
         let by_owner = self.call().is_some_and(|call| call.caller().role == Role::Owner);
-        let what = data::amount(count, items);
+        let what = words!("amount", count = count, item = data::label(items));
         let (stays_with_owner, act) = match recipient {
             Recipient::Player(name) => {
                 let is_asker = self.asker().is_some_and(|asker| asker.eq_ignore_ascii_case(name));
-                (by_owner && is_asker, format!("give {name} {what}"))
+                (by_owner && is_asker, words!("act-give", player = name, items = what))
             }
-            Recipient::Ground => (false, format!("drop {what}")),
-            Recipient::Block(cell) => (by_owner, format!("leave {what} at {}", shown(cell))),
+            Recipient::Ground => (false, words!("act-drop", items = what)),
+            Recipient::Block(cell) => (by_owner, words!("act-leave", items = what, at = shown(cell))),
         };
-        if stays_with_owner || !self.has_valuables(items) { Ok(()) } else { self.ask(&act, &act).await }
+        if stays_with_owner || !self.has_valuables(items) { Ok(()) } else { self.ask(&act, &act.to_string()).await }
     }
 
     /// Asks once for all the valuable blocks of a build.
@@ -139,7 +152,7 @@ impl Body {
         if by_owner || self.is_creative() || !self.has_valuables(&[item]) {
             return Ok(());
         }
-        self.ask(&format!("build with {count} {item}"), &format!("build with {item}")).await
+        self.ask(&words!("act-build-with", count = count, item = item), &format!("build with {item}")).await
     }
 
     fn has_valuables(&self, items: &[Name]) -> bool {
@@ -153,14 +166,18 @@ impl Body {
     }
 }
 
-pub(super) fn breaking(name: &str, cell: BlockPos) -> String {
-    format!("break the {name} at {}", shown(cell))
+fn breaking(name: &str, cell: BlockPos) -> Words {
+    words!("act-break", block = name, at = shown(cell))
 }
 
-fn breaking_all(blocks: &[(BlockPos, Name)]) -> String {
+fn breaking_key(name: &str, cell: BlockPos) -> String {
+    format!("{name} {}", shown(cell))
+}
+
+fn breaking_all(blocks: &[(BlockPos, Name)]) -> Words {
     let mut counts = BTreeMap::<Name, u32>::new();
     blocks.iter().for_each(|(_, name)| *counts.entry(name).or_default() += 1);
     let (low, high) = bounds_of(blocks.iter().map(|(cell, _)| *cell)).unwrap_or_default();
-    let kinds: Vec<_> = counts.iter().map(|(name, count)| format!("{count} {name}")).collect();
-    format!("break {} between {} and {}", kinds.join(", "), shown(low), shown(high))
+    let kinds = Words::list(counts.iter().map(|(name, count)| words!("amount", count = count, item = name)));
+    words!("act-break-all", blocks = kinds, from = shown(low), to = shown(high))
 }

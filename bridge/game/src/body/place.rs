@@ -29,7 +29,7 @@ impl Body {
         let _mid_click = self.uninterrupted();
         self.keep_pace().await?;
         let Some(hit) = piece.click(&self.terrain(), self.me().position, REACH) else {
-            return Err(ToolError::failed(format!("I cannot reach a face to place against at {}.", shown(piece.cell))));
+            return Err(ToolError::failed(words!("no-face-in-reach", at = shown(piece.cell))));
         };
         let terrain = self.terrain();
         self.face(hit, terrain.is(hit.block, Traits::INTERACTIVE) || piece.must_stay_apart(&terrain)).await?;
@@ -39,7 +39,7 @@ impl Body {
     pub(crate) async fn prepare_to_place<'a>(&self, piece: &'a Piece, origin: Origin) -> Outcome<Placing<'a>> {
         self.require_building("place blocks")?;
         let verdict = self.policy().await?.place(piece.cell, piece.kind, origin);
-        self.obey(verdict, &format!("place {} at {}", piece.block, shown(piece.cell))).await?;
+        self.obey(verdict, &words!("act-place", block = piece.block, at = shown(piece.cell))).await?;
         self.ask_to_build_with(piece.item, 1).await?;
         self.ready_for(piece, Act::Place).await?;
         Ok(Placing { piece, origin })
@@ -104,7 +104,7 @@ impl Body {
     /// Clicks on this very tick, so the bot must already be looking at the point.
     pub(crate) async fn place_on(&self, Placing { piece, origin }: Placing<'_>, hit: Hit) -> Outcome {
         if self.world().inventory.held().is_none_or(|held| held.name != piece.item) {
-            return Err(ToolError::failed(format!("The {} left my hand before I placed it.", piece.item)));
+            return Err(ToolError::failed(words!("left-hand-unplaced", item = piece.item)));
         }
         let had = self.count(&[piece.item]);
         let sequence = self.send_click(hit);
@@ -114,11 +114,7 @@ impl Body {
             if origin != Origin::Player && !is_occupied(&self.world(), piece.cell) {
                 self.note_refusal(piece.cell);
             }
-            return Err(ToolError::failed(format!(
-                "The server refused the {} at {}. The place may be protected, or someone may be standing there.",
-                piece.block,
-                shown(piece.cell)
-            )));
+            return Err(ToolError::failed(words!("place-refused", block = piece.block, at = shown(piece.cell))));
         }
         self.note_placed(piece.cell, origin);
         // The count falls a moment after the block appears.
@@ -143,7 +139,11 @@ impl Body {
         // A block that takes the click leaves the held item unused.
         if let Some(held) = held.filter(|_| !block.is(Traits::DOOR | Traits::HATCH)) {
             let verdict = self.policy().await?.use_item(held.kind, hit.block);
-            self.obey(verdict, &format!("use {} on the {} at {}", held.name, block.name(), shown(hit.block))).await?;
+            self.obey(
+                verdict,
+                &words!("act-use-on-block", item = held.name, block = block.name(), at = shown(hit.block)),
+            )
+            .await?;
             if let Some(placed) = held.facts().and_then(|item| item.places).filter(|_| !block.is(Traits::INTERACTIVE)) {
                 self.prepare_to_place(&Piece::plain(hit.block + hit.face.normal(), placed), Origin::Player).await?;
             }
@@ -151,7 +151,7 @@ impl Body {
         let _mid_click = self.uninterrupted();
         self.face(hit, false).await?;
         if self.terrain().at(hit.block).kind != block.kind {
-            return Err(ToolError::failed(format!("The {} at {} is gone.", block.name(), shown(hit.block))));
+            return Err(ToolError::failed(words!("block-gone", block = block.name(), at = shown(hit.block))));
         }
         let sequence = self.send_click(hit);
         self.tick().await?;

@@ -1,7 +1,7 @@
 //! One blow.
 
 use azalea::protocol::packets::game::ServerboundAttack;
-use echo_tools::ToolError;
+use echo_tools::{ToolError, words};
 
 use super::{Body, Keys, Outcome, Tick};
 use crate::{
@@ -25,14 +25,13 @@ impl Body {
     pub(crate) async fn ask_to_attack(&self, target: &Entity, reason: Reason) -> Outcome {
         self.require_hands("fight")?;
         if !target.is_living() {
-            return Err(ToolError::invalid(format!("A {} is not alive, so I will not attack it.", target.name)));
+            return Err(ToolError::invalid(words!("not-alive", kind = target.name)));
         }
-        let kind = match &target.username {
-            Some(_) => "",
-            None if target.is_pet() => "the pet ",
-            None => "the ",
+        let act = match &target.username {
+            Some(player) => words!("act-attack-player", player = player),
+            None if target.is_pet() => words!("act-attack-pet", mob = target.name),
+            None => words!("act-attack-mob", mob = target.name),
         };
-        let act = format!("attack {kind}{}", target.label());
         match self.policy().await?.strike(target, reason, &self.config().attack) {
             Verdict::NeedsApproval => self.ask(&act, &format!("{act} {}", target.id)).await,
             verdict => self.obey(verdict, &act).await,

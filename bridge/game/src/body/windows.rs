@@ -6,7 +6,7 @@ use azalea::{
     BlockPos, inventory::operations::ClickType, protocol::packets::game::ServerboundContainerClose,
     registry::builtin::MenuKind,
 };
-use echo_tools::ToolError;
+use echo_tools::{ToolError, words};
 
 use super::{Body, Outcome, Recipient, SERVER_ANSWER_TICKS, packets};
 use crate::{
@@ -108,7 +108,7 @@ impl Body {
         self.close_window().await?;
         let name = self.terrain().name(cell);
         let at = shown(cell);
-        let shut = || ToolError::failed(format!("The {name} at {at} did not open. It may be blocked or protected."));
+        let shut = || ToolError::failed(words!("did-not-open", block = name, at = &at));
         let hit = self.terrain().aim(self.me().eye(), cell, REACH).ok_or_else(shut)?;
         let opened = |world: &Session| world.inventory.window.clone().filter(|window| !window.slots.is_empty());
         let sequence = self.use_block(hit).await?;
@@ -123,9 +123,7 @@ impl Body {
         let is_loaded = window.slots.iter().take(working_slots).any(Option::is_some);
         if is_loaded && !self.notes().loaded_stations.contains(&cell) {
             self.close_window().await?;
-            return Err(ToolError::failed(format!(
-                "The {name} at {at} holds someone's things, so I left it alone. Obtain another {name}."
-            )));
+            return Err(ToolError::failed(words!("station-in-use", block = name, at = &at)));
         }
         Ok(window)
     }
@@ -212,7 +210,7 @@ impl Body {
 }
 
 pub(super) fn closed() -> ToolError {
-    ToolError::failed("The window closed while I was using it.")
+    ToolError::failed(words!("window-was-closed"))
 }
 
 #[cfg(test)]

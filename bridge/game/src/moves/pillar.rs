@@ -1,7 +1,7 @@
 //! Jumping and placing a block underfoot, after digging out the ceiling if there is one.
 
 use azalea::core::direction::Direction;
-use echo_tools::ToolError;
+use echo_tools::{ToolError, words};
 use futures::FutureExt;
 
 use super::{Leg, Manner, Move, Offers, StepOutcome};
@@ -61,7 +61,7 @@ pub(crate) async fn rise(body: &Body, piece: &Piece, origin: Origin) -> Outcome 
     body.press(Keys { jump: true, ..Keys::default() });
     if !body.wait_for(20, |world| world.me.position.y > top).await? {
         body.release();
-        return Err(ToolError::failed(format!("I could not climb at {}.", shown(cell))));
+        return Err(ToolError::failed(words!("could-not-climb", at = shown(cell))));
     }
     body.release();
     body.place_on(placing, Hit { block: floor, face: Direction::Up, point }).await?;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use echo_tools::ToolError;
+use echo_tools::{ToolError, words};
 
 use super::{
     Job,
@@ -84,13 +84,13 @@ async fn craft_batch(body: &Body, recipe: &Recipe<'_>, batch: u32, wanted: u32) 
     body.load(&loads).await?;
     let is_offered = |world: &Session| world.inventory.window_slot(RESULT_SLOT).is_some_and(|stack| stack.name == item);
     if !body.wait_for(20, is_offered).await? {
-        return Err(ToolError::failed(format!("The server offered no {item} for its recipe. Its recipes may differ.")));
+        return Err(ToolError::failed(words!("recipe-refused", item = item)));
     }
     body.unload([RESULT_SLOT]).await?;
     // What a recipe leaves behind, such as a bucket, goes back to the pockets.
     body.unload(slots.values().flatten().copied()).await?;
     if !slots.contains_key(item) && held(body, item) < wanted {
-        return Err(ToolError::failed(format!("I have no room for the {item}. Drop or store something.")));
+        return Err(ToolError::failed(words!("no-room-for-item", item = item)));
     }
     Ok(())
 }

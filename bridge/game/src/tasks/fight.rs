@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use echo_tools::ToolError;
+use echo_tools::{ToolError, words};
 
 use crate::{
     body::{Body, Outcome},
@@ -57,10 +57,7 @@ pub(crate) async fn fight(
             return Ok(FightEnd::GaveUp);
         }
         if blows == MOST_BLOWS {
-            return Err(ToolError::failed(format!(
-                "The {} survived sixty blows. It may be protected.",
-                target.label()
-            )));
+            return Err(ToolError::failed(words!("survived-blows", mob = target.label())));
         }
         // Arrows are not spent on getting meat, and an enderman dodges them.
         let is_far = target.position.distance_to(body.me().position) >= BOW_RANGE;

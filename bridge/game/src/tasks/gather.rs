@@ -1,7 +1,7 @@
 //! Gathering natural blocks.
 
 use azalea::{BlockPos, Vec3};
-use echo_tools::ToolError;
+use echo_tools::{ToolError, words};
 
 use super::{
     Job,
@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     body::{Body, Outcome, unloaded},
-    data::{self, Name, amount},
+    data::{self, Name},
     rules::property::Reason,
     search::Goal,
     travel::{Walk, travel_until},
@@ -64,9 +64,9 @@ pub(crate) async fn gather(body: &Body, job: &mut Job, target: &GatherTarget, co
     let outcome = outcome.and(replant(body, &gathering.felled).await);
     body.avatar().commons.targets.lock().remove(&body.avatar().name);
     let gained = gathering.gained();
-    outcome
-        .map(|()| gained)
-        .map_err(|error| error.and(format!("I collected {gained} of {}.", amount(count, target.counted()))))
+    outcome.map(|()| gained).map_err(|error| {
+        error.and(words!("collected-some", gained = gained, count = count, item = data::label(target.counted())))
+    })
 }
 
 impl Gathering<'_> {
@@ -94,7 +94,7 @@ impl Gathering<'_> {
             make_room(body, self.job).await?;
             let gained = self.gained();
             body.progress(
-                format!("Collected {gained} of {}", amount(self.count, self.target.counted())),
+                words!("collecting", gained = gained, count = self.count, item = data::label(self.target.counted())),
                 gained,
                 self.count,
             );
@@ -135,7 +135,7 @@ impl Gathering<'_> {
             let has_dropped = body.wait_for(4, |world| self.within_grasp(world) > before).await?;
             fruitless = if has_dropped || self.target.items.is_empty() { 0 } else { fruitless + 1 };
             if fruitless > MOST_FRUITLESS {
-                return Err(ToolError::failed("A hundred blocks in a row gave me nothing."));
+                return Err(ToolError::failed(words!("fruitless-digging")));
             }
         }
         Ok(())
@@ -145,7 +145,7 @@ impl Gathering<'_> {
     fn harvestable(&self) -> Outcome<Vec<Name>> {
         let GatherTarget { blocks, items } = self.target;
         if !items.is_empty() && !items.iter().any(|item| self.body.world().inventory.has_room_for(item)) {
-            return Err(ToolError::failed("My inventory is full. Drop or store something."));
+            return Err(ToolError::failed(words!("inventory-is-full")));
         }
         let kinds: Vec<_> = blocks.iter().filter_map(|name| data::block(name)).collect();
         let able: Vec<_> =
@@ -206,16 +206,14 @@ impl Gathering<'_> {
         if let Some(danger) = dangers.iter().find(|danger| spared.is_some_and(|cell| danger.covers(cell))) {
             return Err(danger.to_error());
         }
-        let spared = spared.map_or(String::new(), |cell| {
-            format!(" Those at {} look built, protected or out of reach; dig_block breaks one.", shown(cell))
-        });
+        let spared = spared.map(|cell| words!("those-are-spared", at = shown(cell))).unwrap_or_default();
         let name = data::label(&self.target.blocks);
         let depth = kinds.first().and_then(|name| data::ore_depth(name));
         let most_legs = if depth.is_some() { DEEP_LEGS } else { SURFACE_LEGS };
         if self.legs == most_legs {
-            return Err(ToolError::failed(format!("I explored, and found no more natural {name}.{spared}")));
+            return Err(ToolError::failed(words!("explored-in-vain", block = name).and(spared)));
         }
-        body.progress(format!("Exploring for {name}.{spared}"), self.legs, most_legs);
+        body.progress(words!("exploring", kind = name).and(spared), self.legs, most_legs);
         let uncovered = |world: &Session| {
             terrain.find(world.me.cell(), GLANCE_RADIUS, 64, wanted(&kinds), |cell| terrain.is_exposed(cell))
         };

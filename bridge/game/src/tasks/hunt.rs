@@ -1,6 +1,6 @@
 //! Hunting wild creatures for what they drop.
 
-use echo_tools::ToolError;
+use echo_tools::{ToolError, words};
 
 use super::{
     drops::pick_up_near,
@@ -11,7 +11,7 @@ use super::{
 use crate::{
     body::{Body, Outcome},
     config::AttackConfig,
-    data::{self, Name, amount},
+    data::{self, Name},
     rules::property::{Policy, Reason, Verdict},
     travel::Walk,
     world::{Entity, Session},
@@ -27,7 +27,7 @@ pub(super) async fn hunt(body: &Body, mobs: &[Name], item: Name, count: u32) -> 
     let mut tried = Vec::new();
     let mut legs = 0;
     while gained() < count {
-        body.progress(format!("Hunted {} of {count} {item}", gained()), gained(), count);
+        body.progress(words!("hunting", gained = gained(), count = count, item = item), gained(), count);
         let mut policy = body.policy().await?;
         let mut herd = in_sight(&body.world(), mobs).into_iter().filter(|mob| !tried.contains(&mob.id));
         match herd.find(|mob| is_prey(&mut policy, mob)) {
@@ -39,16 +39,18 @@ pub(super) async fn hunt(body: &Body, mobs: &[Name], item: Name, count: u32) -> 
                 body.check()?;
             }
             None if legs < SURFACE_LEGS => {
-                body.progress(format!("Exploring for {}", data::label(mobs)), legs, SURFACE_LEGS);
+                body.progress(words!("exploring", kind = data::label(mobs)), legs, SURFACE_LEGS);
                 explore(body, None, legs, &|_| false).await?;
                 legs += 1;
             }
             _ => {
                 let prey = data::label(mobs);
-                let wanted = amount(count, &[item]);
-                return Err(ToolError::failed(format!(
-                    "I found no more wild {prey} to hunt, and got {} of {wanted}.",
-                    gained()
+                return Err(ToolError::failed(words!(
+                    "no-more-prey",
+                    mob = prey,
+                    gained = gained(),
+                    count = count,
+                    item = item
                 )));
             }
         }

@@ -1,7 +1,7 @@
 //! What the tasks of one job share, and how a job that went away comes back.
 
 use azalea::{BlockPos, Vec3};
-use echo_tools::ToolError;
+use echo_tools::{ToolError, Words, words};
 use rustc_hash::FxHashSet;
 
 use super::{portal, stock::Chests, tidying};
@@ -58,7 +58,7 @@ impl Job {
         let asker = || body.asker().and_then(|name| body.world().player(name).cloned());
         let home = asker().map_or(self.start, |asker| asker.position);
         if body.me().position.distance_to(home) > BESIDE {
-            body.progress(format!("Returning to {}", shown(home)), 0, 1);
+            body.progress(words!("returning", at = shown(home)), 0, 1);
         }
         let terrain = body.terrain();
         if let (Some(surface), None) = (terrain.ground_above(body.me().cell()), terrain.ground_above(home.into())) {
@@ -78,14 +78,14 @@ impl Job {
     }
 
     /// A sentence on land nearby that the server protects, or nothing.
-    pub(crate) fn protection_note(&self, body: &Body) -> String {
+    pub(crate) fn protection_note(&self, body: &Body) -> Words {
         let world = body.world();
         let areas = body.notes().claims.areas(&world.dimension);
-        areas.iter().find(|area| area.gap(self.start.into()) < NEARBY).map_or(String::new(), |area| {
-            let cause =
-                if Some(area.centre) == world.world_spawn { "Spawn protection" } else { "A claim or other protection" };
-            format!(" {cause} covers the land around {}, so I kept out of it.", shown(area.centre))
-        })
+        match areas.iter().find(|area| area.gap(self.start.into()) < NEARBY).map(|area| area.centre) {
+            Some(centre) if Some(centre) == world.world_spawn => words!("kept-out-of-spawn", at = shown(centre)),
+            Some(centre) => words!("kept-out-of-claim", at = shown(centre)),
+            None => Words::default(),
+        }
     }
 
     pub(crate) fn explain(&self, body: &Body, error: ToolError) -> ToolError {

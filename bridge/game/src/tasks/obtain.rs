@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use echo_tools::{Call, ToolError};
+use echo_tools::{Call, ToolError, Words, words};
 use rustc_hash::FxHashSet;
 
 use super::{
@@ -21,7 +21,7 @@ use super::{
 };
 use crate::{
     body::{Avatar, Body, Outcome},
-    data::{self, Name, Stock, amount},
+    data::{self, Name, Stock},
     rules::{
         gear,
         plan::{self, Chore, Step, Surroundings, Work},
@@ -133,7 +133,7 @@ fn stored_in(chests: &[Chest], out_of_reach: &BTreeSet<Name>) -> Stock {
 }
 
 /// Ends with `count` of the items in the pockets, back where the job began. Returns the steps that it took.
-pub(crate) async fn obtain(body: &Body, job: &mut Job, items: &[Name], count: u32) -> Outcome<Vec<String>> {
+pub(crate) async fn obtain(body: &Body, job: &mut Job, items: &[Name], count: u32) -> Outcome<Vec<Words>> {
     body.world().inventory.require_known()?;
     let mut done = Vec::new();
     let outcome = work_towards(body, job, items, count, &mut done).await;
@@ -145,14 +145,17 @@ pub(crate) async fn obtain(body: &Body, job: &mut Job, items: &[Name], count: u3
         if has_left { job.come_back(body).await } else { Ok(()) }
     };
     let back = back.await;
-    let steps = if done.is_empty() { String::new() } else { format!(" Done so far: {}.", done.join("; ")) };
-    let account = format!("I have {} of {}.{steps}", body.world().inventory.count_all(items), amount(count, items));
+    let have = body.world().inventory.count_all(items);
+    let mut account = words!("obtained-some", have = have, count = count, item = crate::data::label(items));
+    if !done.is_empty() {
+        account = account.and(words!("done-so-far", steps = Words::clauses(&done)));
+    }
     outcome.map_err(|error| job.explain(body, error.and(&account)))?;
-    back.map_err(|error| ToolError::new(error.kind, format!("{account} But on the way back: {error}")))?;
+    back.map_err(|error| ToolError::new(error.kind, account.and(words!("on-the-way-back", problem = error.words))))?;
     Ok(done)
 }
 
-async fn work_towards(body: &Body, job: &mut Job, items: &[Name], count: u32, done: &mut Vec<String>) -> Outcome {
+async fn work_towards(body: &Body, job: &mut Job, items: &[Name], count: u32, done: &mut Vec<Words>) -> Outcome {
     let mut failures = 0;
     let mut unavailable = BTreeSet::new();
     let mut out_of_reach = BTreeSet::new();
@@ -185,7 +188,7 @@ async fn work_towards(body: &Body, job: &mut Job, items: &[Name], count: u32, do
         let tools = usable_tools(body);
         let stock = body.world().inventory.stock();
         let Err(error) = perform(body, job, step).await else {
-            done.push(step.to_string());
+            done.push(step.words());
             failures = 0;
             continue;
         };
@@ -207,7 +210,7 @@ async fn work_towards(body: &Body, job: &mut Job, items: &[Name], count: u32, do
         }
         last_error = Some(error);
     }
-    Err(ToolError::failed(format!("I gave up after {MOST_STEPS} steps.")))
+    Err(ToolError::failed(words!("gave-up-after-steps", steps = MOST_STEPS)))
 }
 
 /// Whether the step's source is in the other dimension.

@@ -1,7 +1,7 @@
 //! Going to bed.
 
 use azalea::{BlockPos, registry::tags::blocks as tags};
-use echo_tools::ToolError;
+use echo_tools::{ToolError, Words, words};
 
 use crate::{
     body::{Body, Outcome},
@@ -14,34 +14,32 @@ const BED_RADIUS: u32 = 32;
 /// The night passes after five seconds, if everyone is in bed.
 const LONGEST_DOZE_TICKS: u32 = 200;
 
-pub(crate) async fn sleep(body: &Body) -> Outcome<String> {
+pub(crate) async fn sleep(body: &Body) -> Outcome<Words> {
     let bed = find_bed(body)?;
     body.resuming(async || lie_down(body, bed).await).await?;
     if !body.wait_for(LONGEST_DOZE_TICKS, |world| !world.me.sleeping).await? {
-        return Ok("I am in bed. The night passes once the other players sleep too.".into());
+        return Ok(words!("in-bed"));
     }
     if !body.wait_for(40, |world| !world.is_night()).await? {
-        return Err(ToolError::failed("I was woken before morning."));
+        return Err(ToolError::failed(words!("woken")));
     }
-    Ok("I slept until morning.".into())
+    Ok(words!("slept"))
 }
 
 fn find_bed(body: &Body) -> Outcome<BlockPos> {
     let world = body.world();
     if world.dimension != "overworld" {
-        return Err(ToolError::failed("A bed explodes in this dimension, so I will not use one."));
+        return Err(ToolError::failed(words!("beds-explode")));
     }
     if !world.is_night() && !world.raining {
-        return Err(ToolError::failed("It is day. Beds work at night and in thunderstorms."));
+        return Err(ToolError::failed(words!("it-is-day")));
     }
     let is_free_bed = |state| {
         let block = blocks::facts(state);
         tags::BEDS.contains(&block.kind) && block.property("occupied") != Some("true")
     };
     let bed = world.terrain.find(world.me.cell(), BED_RADIUS, 1, is_free_bed, |_| true).pop();
-    bed.ok_or_else(|| {
-        ToolError::failed(format!("There is no free bed within {BED_RADIUS} blocks. Obtain and place one."))
-    })
+    bed.ok_or_else(|| ToolError::failed(words!("no-free-bed", range = BED_RADIUS)))
 }
 
 async fn lie_down(body: &Body, bed: BlockPos) -> Outcome {
@@ -54,6 +52,6 @@ async fn lie_down(body: &Body, bed: BlockPos) -> Outcome {
         }
     }
     let remark = body.world().remark.clone().filter(|(_, tick)| *tick >= since);
-    let why = remark.map_or("It may be day, or monsters may be near".into(), |(text, _)| text);
-    Err(ToolError::failed(format!("I could not sleep in the bed at {}.", shown(bed))).and(why))
+    let why = remark.map_or_else(|| words!("why-no-sleep"), |(text, _)| text.into());
+    Err(ToolError::failed(words!("could-not-sleep", at = shown(bed))).and(why))
 }

@@ -30,7 +30,7 @@ pub(crate) fn choose_fuel(body: &Body, input: &str, count: u32) -> Outcome<Porti
     supplies::best_fuel(&body.carried(), input, count).ok_or_else(|| {
         let coal = count.div_ceil(8);
         let planks = (count * 2).div_ceil(3);
-        ToolError::failed(format!("I need fuel for {count} {input}: {coal} coal or {planks} planks."))
+        ToolError::failed(words!("need-fuel", count = count, item = input, coal = coal, planks = planks))
     })
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use azalea::{BlockPos, Vec3};
-use echo_tools::ToolError;
+use echo_tools::{ToolError, words};
 
 use super::{Job, drops::pick_up_near, turns};
 use crate::{
@@ -60,8 +60,7 @@ pub(crate) fn nearby(terrain: &Terrain, here: BlockPos, station: Station) -> Vec
 pub(super) async fn open(body: &Body, job: &mut Job, station: Station) -> Outcome<BlockPos> {
     let name = station.name();
     let is_carried = body.count(&[name]) > 0;
-    let mut problem =
-        ToolError::failed(format!("I need a {name} within {RADIUS} blocks or in my inventory. Obtain one first."));
+    let mut problem = ToolError::failed(words!("need-a-station", block = name, range = RADIUS));
     for cell in nearby(&body.terrain(), body.me().cell(), station) {
         if is_carried && cell.center().distance_to(body.me().position) > RADIUS_WHEN_CARRIED {
             break;
@@ -93,7 +92,7 @@ pub(crate) async fn walk_and_open(body: &Body, cell: BlockPos, walk: Walk) -> Ou
 pub(super) async fn set_down(body: &Body, job: &mut Job, name: Name) -> Outcome<BlockPos> {
     body.require_building(&format!("put down a {name}"))?;
     body.close_window().await?;
-    let mut problem = ToolError::failed(format!("There is no room here for a {name}."));
+    let mut problem = ToolError::failed(words!("no-room-for-station", block = name));
     for _ in 0..MOST_TRIES {
         leave_protected_land(body).await?;
         body.brake().await?;

@@ -12,7 +12,7 @@ use super::{At, Done, acting, done, moving::walk_to};
 use crate::{
     Bot,
     body::{Body, Outcome, unloaded},
-    data::amount,
+    data::label,
     rules::{placement::Piece, property::Reason},
     search::Goal,
     tasks::{self, drops::pick_up_near},
@@ -45,9 +45,14 @@ async fn dig_block(body: &Body, at: At) -> Outcome<Done> {
     let at = shown(cell);
     let is_nothing = block.is(Traits::AIR) || matches!(block.kind, BlockKind::Water | BlockKind::Lava);
     let facts = block.data().filter(|_| !is_nothing);
-    let facts = facts.ok_or_else(|| ToolError::failed(format!("There is only {name} at {at}, and nothing to dig.")))?;
+    let facts = facts.ok_or_else(|| ToolError::failed(words!("nothing-to-dig", block = name, at = &at)))?;
     if facts.hardness < 0.0 {
-        return Err(ToolError::failed(format!("The {name} at {at} cannot be broken.")));
+        return Err(ToolError::failed(words!(
+            "block-problem",
+            block = name,
+            at = at,
+            problem = words!("block-unbreakable")
+        )));
     }
     // Stone is no loss, but an ore broken with the wrong tool is gone for good.
     if block.is(Traits::ORE) {
@@ -73,10 +78,10 @@ async fn dig_block(body: &Body, at: At) -> Outcome<Done> {
     done(match body.count(&drops).saturating_sub(had) {
         0 if lacks_tool => {
             let tool = facts.harvest_tools.first().unwrap_or(&"tool");
-            format!("I broke the {name} at {at}. It drops nothing without a {tool}.")
+            words!("broke-without-tool", block = name, at = at, needed = tool)
         }
-        0 => format!("I broke the {name} at {at}, and picked up nothing."),
-        gained => format!("I broke the {name} at {at}, and picked up {}.", amount(gained, &drops)),
+        0 => words!("broke-for-nothing", block = name, at = at),
+        gained => words!("broke", block = name, at = at, count = gained, item = label(&drops)),
     })
 }
 
@@ -93,14 +98,14 @@ async fn place_block(body: &Body, placement: Placement) -> Outcome<Done> {
     let there = target_block(body, cell).await?.name();
     let at = shown(cell);
     if piece.is_done(&body.terrain()) {
-        return done(format!("There is already {there} at {at}."));
+        return done(words!("already-there", block = there, at = at));
     }
     if piece.is_air() {
         return Err(ToolError::invalid("Air cannot be placed. Use dig_block."));
     }
     piece.check_place(&body.terrain())?;
     tasks::build::build(body, vec![piece.clone()]).await?;
-    done(format!("I placed {} at {at}.", piece.block))
+    done(words!("placed-one", block = piece.block, at = at))
 }
 
 pub(super) fn refuse_to_explode(body: &Body, block: &BlockFacts) -> Outcome {
@@ -118,7 +123,7 @@ async fn use_block(body: &Body, at: At) -> Outcome<Done> {
     let at = shown(cell);
     let terrain = body.terrain();
     refuse_to_explode(body, block)?;
-    let nothing = || ToolError::failed(format!("There is only {name} at {at}, and nothing to use."));
+    let nothing = || ToolError::failed(words!("nothing-to-use", block = name, at = &at));
     if block.is(Traits::AIR) {
         return Err(nothing());
     }
@@ -133,10 +138,10 @@ async fn use_block(body: &Body, at: At) -> Outcome<Done> {
     let sequence = body.use_block(hit).await?;
     let has_changed = |world: &Session| around() != before || world.inventory.window.is_some() || world.me.sleeping;
     if !body.confirmed(sequence, has_changed).await? {
-        return Err(ToolError::failed(format!("I used the {name} at {at}, and saw nothing change.")));
+        return Err(ToolError::failed(words!("used-in-vain", block = name, at = &at)));
     }
     let now = terrain.at(cell);
     let properties = ["age", "occupied", "open", "powered"].map(|key| Some(format!(", {key}={}", now.property(key)?)));
     let state: String = properties.into_iter().flatten().collect();
-    done(format!("I used the {name} at {at}. It is now {}{state}.", now.name()))
+    done(words!("used-block", block = name, at = &at, now = now.name(), state = state))
 }

@@ -1,7 +1,7 @@
 //! Holding, eating, handing over and storing.
 
 use azalea::entity::{LookDirection, view_vector};
-use echo_tools::{Group, Spec, Summary, Tool, ToolError, words};
+use echo_tools::{Group, Spec, Summary, Tool, ToolError, Words, words};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +9,7 @@ use super::{At, Counted, Done, acting, count_of, done, find_player, within};
 use crate::{
     Bot,
     body::{Body, Outcome, Recipient},
-    data::{self, Name, amount},
+    data::{self, Name},
     rules::{gear::Wear, supplies::best_food},
     tasks::{self, chest::Amount},
 };
@@ -50,7 +50,11 @@ async fn equip(body: &Body, Item { item, with }: Item) -> Outcome<Done> {
     }
     let wear = Wear::usual(items[0]);
     let name = body.equip(&items, wear).await?;
-    done(format!("I am {} the {name}.", if matches!(wear, Wear::Hand | Wear::OffHand) { "holding" } else { "wearing" }))
+    done(if matches!(wear, Wear::Hand | Wear::OffHand) {
+        words!("holding", item = name)
+    } else {
+        words!("wearing", item = name)
+    })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -63,33 +67,32 @@ async fn unequip(body: &Body, AnyItem { item }: AnyItem) -> Outcome<Done> {
     let items = item.filter(|name| !is_all(name)).map(|name| data::resolve_item(&name)).transpose()?;
     let taken_off = body.take_off(|stack| items.as_ref().is_none_or(|items| items.contains(&stack.name))).await?;
     if taken_off.is_empty() {
-        let what = items.map_or("anything".into(), |items| format!("any {}", data::label(&items)));
-        return Err(ToolError::failed(format!("I am not wearing {what}.")));
+        let not_that = |items: Vec<Name>| words!("not-wearing", item = data::label(&items));
+        return Err(ToolError::failed(items.map_or_else(|| words!("wearing-nothing"), not_that)));
     }
-    done(format!("I took off the {}.", taken_off.join(", ")))
+    done(words!("took-off", items = taken_off.join(", ")))
 }
 
 async fn eat(body: &Body, AnyItem { item }: AnyItem) -> Outcome<Done> {
     let mut foods = match item.filter(|name| !name.trim().is_empty()) {
         Some(name) => data::resolve_item(&name)?,
-        None => vec![
-            best_food(&body.carried(), body.me().food)
-                .ok_or_else(|| ToolError::failed("I have no safe food. Use obtain to get some."))?,
-        ],
+        None => {
+            vec![best_food(&body.carried(), body.me().food).ok_or_else(|| ToolError::failed(words!("no-safe-food")))?]
+        }
     };
     let label = data::label(&foods);
     let is_drink = |name: &str| matches!(name, "potion" | "milk_bucket" | "honey_bottle");
     foods.retain(|name| is_drink(name) || data::item(name).is_some_and(|item| item.food.is_some()));
     if foods.is_empty() {
-        return Err(ToolError::failed(format!("{label} is not food.")));
+        return Err(ToolError::failed(words!("not-food", item = label)));
     }
     if body.me().food >= 20
         && !foods.iter().all(|name| is_drink(name) || name.ends_with("golden_apple") || *name == "chorus_fruit")
     {
-        return Err(ToolError::failed("I am full, and cannot eat."));
+        return Err(ToolError::failed(words!("too-full")));
     }
     let food = body.resuming(async || body.eat(&foods).await).await?;
-    done(format!("I ate the {food}. My food is {} of 20.", body.me().food))
+    done(words!("ate", item = food, food = body.me().food))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -140,12 +143,10 @@ async fn give(body: &Body, gift: Gift) -> Outcome<Done> {
     let (items, count) = gift.portion.carried(body).await?;
     let player = find_player(body, &gift.player).await?;
     let name = player.label();
-    let what = amount(count, &items);
+    let what = words!("amount", count = count, item = data::label(&items));
     match tasks::give::give(body, &player, &items, count).await? {
-        taken if taken == count => done(format!("I gave {name} {what}.")),
-        taken => Err(ToolError::failed(format!(
-            "I threw {what} at {name}'s feet, and saw {taken} picked up. The rest lies there."
-        ))),
+        taken if taken == count => done(words!("gave", player = name, items = what)),
+        taken => Err(ToolError::failed(words!("gift-not-taken", player = name, items = what, taken = taken))),
     }
 }
 
@@ -155,7 +156,7 @@ async fn discard(body: &Body, portion: Portion) -> Outcome<Done> {
     let me = body.me();
     let ahead = me.eye() + view_vector(LookDirection::new(me.yaw, -15.0)) * 8.0;
     body.throw(&items, count, ahead, Recipient::Ground).await?;
-    done(format!("I dropped {}.", amount(count, &items)))
+    done(words!("dropped", count = count, item = data::label(&items)))
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -1,6 +1,6 @@
 //! Gathering and making.
 
-use echo_tools::{Group, Spec, Tool, ToolError};
+use echo_tools::{Group, Spec, Summary, Tool, ToolError, words};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -8,7 +8,7 @@ use super::{acting, count_of, minutes};
 use crate::{
     Bot,
     body::{Body, Outcome},
-    data::{self, Name, amount},
+    data::{self, Name},
     rules::plan::{self, Step},
     tasks::{
         self, Job,
@@ -37,7 +37,7 @@ pub(super) fn tools(bot: &Bot) -> Vec<Tool> {
 
 #[derive(Serialize, JsonSchema)]
 struct Gain {
-    summary: String,
+    summary: Summary,
     item: String,
     /// How many were gained. For `obtain`, how many are now held.
     count: u32,
@@ -47,7 +47,7 @@ struct Gain {
 async fn take_in_creative(body: &Body, items: &[Name], count: u32) -> Outcome<Gain> {
     let item = items[0];
     body.take_from_creative(item, count).await?;
-    Ok(Gain { summary: format!("I took {count} {item} from the creative inventory."), item: item.into(), count })
+    Ok(Gain { summary: words!("took-in-creative", count = count, item = item).into(), item: item.into(), count })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -67,9 +67,7 @@ pub(super) fn gather_target(typed: &str) -> Outcome<GatherTarget> {
         blocks = named.iter().copied().filter(is_wild).collect();
         if blocks.is_empty() {
             let name = data::label(&named);
-            return Err(ToolError::failed(format!(
-                "{name} is not a natural block. Use obtain to make it, or dig_block to break one."
-            )));
+            return Err(ToolError::failed(words!("not-natural", block = name)));
         }
         let drops = blocks.iter().filter_map(|name| data::block(name)).flat_map(|block| &block.drops);
         items = drops.filter(|loot| loot.count >= 0.8).map(|loot| loot.item).collect();
@@ -86,13 +84,26 @@ async fn collect(body: &Body, harvest: Harvest) -> Outcome<Gain> {
     }
     let mut job = Job::begin(body);
     body.reserve(target.items.iter().map(|item| (item.to_string(), u32::MAX)).collect());
+    let had = body.count(&target.items);
     let gathered = gather(body, &mut job, &target, count).await;
     let back = job.come_back(body).await;
+    leave_the_rest(body, count, body.count(&target.items).saturating_sub(had));
     let count = gathered.map_err(|error| job.explain(body, error))?;
-    let verb = if target.items.is_empty() { "broke" } else { "collected" };
-    let summary = format!("I {verb} {}.{}", amount(count, target.counted()), job.protection_note(body));
+    let item = data::label(target.counted());
+    let summary = match target.items.is_empty() {
+        true => words!("broke-blocks", count = count, block = &item),
+        false => words!("collected", count = count, item = &item),
+    };
+    let summary = summary.and(job.protection_note(body));
     back.map_err(|error| error.and(&summary))?;
-    Ok(Gain { summary, item: data::label(target.counted()), count })
+    Ok(Gain { summary: summary.into(), item, count })
+}
+
+/// A job that is resumed then gets only what is missing. What a death has taken must be got again.
+fn leave_the_rest(body: &Body, count: u32, gained: u32) {
+    if let Some(call) = body.call().filter(|_| !body.world().is_dead()) {
+        call.leaves("count", count.saturating_sub(gained).max(1));
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -122,9 +133,12 @@ async fn craft(body: &Body, order: Order) -> Outcome<Gain> {
     // The armour reflex may already have put it on.
     let made = body.world().inventory.count_all(&items).saturating_sub(had);
     let packed = stations::pack_up(body, &mut job).await;
-    outcome.and(packed).map_err(|error| error.and(format!("I made {made} of {}.", amount(count, &items))))?;
+    leave_the_rest(body, count, made);
+    outcome
+        .and(packed)
+        .map_err(|error| error.and(words!("made-some", made = made, count = count, item = data::label(&items))))?;
     let item = if let Some(Step::Craft { item, .. }) = steps.last() { item.to_string() } else { data::label(&items) };
-    Ok(Gain { summary: format!("I crafted {made} {item}."), item, count: made })
+    Ok(Gain { summary: words!("crafted", count = made, item = &item).into(), item, count: made })
 }
 
 /// What goes in and what comes out. The name that was typed may be either.
@@ -136,7 +150,7 @@ fn smelting_pair(body: &Body, typed: &str, count: u32) -> Outcome<(Name, Name)> 
         pairs.sort_by_key(|(input, _)| !input.starts_with("raw_"));
     }
     let most_carried = pairs.into_iter().rev().max_by_key(|(input, _)| body.count(&[input]).min(count));
-    most_carried.ok_or_else(|| ToolError::failed(format!("A furnace neither takes nor makes {}.", data::label(&named))))
+    most_carried.ok_or_else(|| ToolError::failed(words!("not-for-a-furnace", item = data::label(&named))))
 }
 
 async fn smelt(body: &Body, order: Order) -> Outcome<Gain> {
@@ -155,12 +169,18 @@ async fn smelt(body: &Body, order: Order) -> Outcome<Gain> {
         }
         Ok(())
     };
+    let carried = body.count(&[input]);
     let outcome: Outcome = smelting.await;
+    leave_the_rest(body, count, carried.saturating_sub(body.count(&[input])));
     let packed = stations::pack_up(body, &mut job).await;
     outcome
         .and(packed)
-        .map_err(|error| if made > 0 { error.and(format!("Before that I smelted {made}.")) } else { error })?;
-    Ok(Gain { summary: format!("I smelted {count} {input} into {output}."), item: output.into(), count })
+        .map_err(|error| if made > 0 { error.and(words!("smelted-before", count = made)) } else { error })?;
+    Ok(Gain {
+        summary: words!("smelted", count = count, input = input, output = output).into(),
+        item: output.into(),
+        count,
+    })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -177,7 +197,7 @@ async fn obtain(body: &Body, order: Wish) -> Outcome<Gain> {
     let held = || body.world().inventory.count_all(&items);
     let item = data::label(&items);
     if held() >= count {
-        return Ok(Gain { summary: format!("I have {} {item} already.", held()), item, count: held() });
+        return Ok(Gain { summary: words!("have-already", count = held(), item = &item).into(), item, count: held() });
     }
     if body.is_creative() {
         let taken = take_in_creative(body, &items, count - held()).await?;
@@ -188,6 +208,6 @@ async fn obtain(body: &Body, order: Wish) -> Outcome<Gain> {
         job.chests = Chests::Any;
     }
     let steps = tasks::obtain::obtain(body, &mut job, &items, count).await?.len();
-    let summary = format!("I have {} {item} now, after {steps} steps.{}", held(), job.protection_note(body));
+    let summary = words!("obtained", count = held(), item = &item, steps = steps).and(job.protection_note(body)).into();
     Ok(Gain { summary, item, count: held() })
 }

@@ -152,7 +152,13 @@ fn within<T: PartialOrd + std::fmt::Display>(name: &str, value: T, least: T, mos
     if value >= least && value <= most {
         return Ok(value);
     }
-    Err(ToolError::invalid(format!("{name} must be from {least} to {most}, not {value}.")))
+    Err(ToolError::invalid(words!(
+        "out-of-range",
+        name = name,
+        least = least.to_string(),
+        most = most.to_string(),
+        value = value.to_string()
+    )))
 }
 
 fn count_of(count: Option<u32>) -> Outcome<u32> {

@@ -6,7 +6,7 @@ mod planning;
 use std::{pin::pin, task::Poll};
 
 use azalea::{BlockPos, Vec3};
-use echo_tools::ToolError;
+use echo_tools::{ToolError, Words, words};
 pub(crate) use planning::plain_route;
 
 use crate::{
@@ -91,7 +91,8 @@ async fn journey(body: &Body, goal: &Goal, walk: Walk, is_done: &dyn Fn(&Session
         let start = Stance::of(&body.world());
         let route = planning::plan(body, start, goal, walk, &lessons).await?;
         if route.falls_short() && route.steps.is_empty() {
-            let problem = if route.ending == Ending::Exhausted { "There is no safe path" } else { "I found no path" };
+            let problem =
+                if route.ending == Ending::Exhausted { words!("no-safe-path") } else { words!("no-path-found") };
             return Err(fell_short(body, goal, walk, problem));
         }
         let (taken, outcome) = follow(body, &route, is_done).await?;
@@ -119,7 +120,7 @@ async fn journey(body: &Body, goal: &Goal, walk: Walk, is_done: &dyn Fn(&Session
             detours += 1;
         }
     }
-    if is_done(&body.world()) { Ok(()) } else { Err(fell_short(body, goal, walk, "I am stuck")) }
+    if is_done(&body.world()) { Ok(()) } else { Err(fell_short(body, goal, walk, words!("stuck"))) }
 }
 
 /// What a job's route should keep away from. It fails if the job cannot.
@@ -170,16 +171,21 @@ async fn lean_towards(body: &Body, stance: Stance, point: Option<Vec3>) -> Outco
     body.stand_at(point.map_or(middle, |point| middle + (point - middle).xz().normalize() * 0.15)).await
 }
 
-fn fell_short(body: &Body, goal: &Goal, walk: Walk, problem: &str) -> ToolError {
+fn fell_short(body: &Body, goal: &Goal, walk: Walk, problem: Words) -> ToolError {
     let here = body.me().position;
-    let left = goal.point(here).map(|point| format!(", {:.1} blocks from {}", here.distance_to(point), shown(point)));
-    let error = ToolError::failed(format!("{problem}. I stopped at {}{}.", shown(here), left.unwrap_or_default()));
+    let stop = match goal.point(here) {
+        Some(point) => {
+            let gap = format!("{:.1}", here.distance_to(point));
+            words!("stopped-short-of", at = shown(here), gap = gap, goal = shown(point))
+        }
+        None => words!("stopped-short", at = shown(here)),
+    };
+    let error = ToolError::failed(problem.and(stop));
     let allowed = &body.config().walks;
     match walk {
         Walk::Mining => error,
-        Walk::Determined if allowed.dig || allowed.build => error
-            .and("I dig and build only in natural ground, away from buildings: clear a way, or choose another spot."),
-        _ => error.and("This walk breaks nothing: clear a way, or choose another spot."),
+        Walk::Determined if allowed.dig || allowed.build => error.and(words!("digs-only-wild-ground")),
+        _ => error.and(words!("walk-breaks-nothing")),
     }
 }
 
@@ -189,7 +195,7 @@ pub(crate) async fn approach(body: &Body, id: i32, range: f64, walk: Walk) -> Ou
         |world: &Session| world.entities.get(id).is_some_and(|now| Goal::Meet(now.position, range).is_met(world));
     loop {
         let Some(target) = body.world().entities.living(id).cloned() else {
-            return Err(ToolError::failed("I lost sight of it."));
+            return Err(ToolError::failed(words!("lost-sight")));
         };
         if is_close(&body.world()) {
             return Ok(());
@@ -214,7 +220,7 @@ pub(crate) async fn measured(body: &Body, name: &str, to: Vec3, walk: impl Futur
     let total = remaining();
     let mut reported = 0;
     let mut walk = pin!(walk);
-    body.progress(format!("Walking to {name}"), 0, total);
+    body.progress(words!("walking-to", goal = name), 0, total);
     loop {
         if let Poll::Ready(outcome) = futures::poll!(&mut walk) {
             return outcome;
@@ -222,7 +228,7 @@ pub(crate) async fn measured(body: &Body, name: &str, to: Vec3, walk: impl Futur
         let covered = total.saturating_sub(remaining());
         if covered >= reported + REPORTED_EVERY_BLOCKS {
             reported = covered;
-            body.progress(format!("Walking to {name}: {covered} of {total} blocks"), covered, total);
+            body.progress(words!("walked", goal = name, covered = covered, total = total), covered, total);
         }
         futures::pending!();
     }

@@ -1,7 +1,7 @@
 //! Positions on their way in from a tool's arguments, and out to its result.
 
 use azalea::{BlockPos, Vec3};
-use echo_tools::{Position, ToolError};
+use echo_tools::{Position, ToolError, words};
 
 pub(crate) fn point_out(point: Vec3) -> Position {
     Position { x: point.x, y: point.y, z: point.z }
@@ -16,7 +16,7 @@ pub(crate) fn point_in(Position { x, y, z }: Position) -> Result<Vec3, ToolError
     if x.abs() <= 3e7 && z.abs() <= 3e7 && y.abs() <= 4096.0 {
         return Ok(Vec3::new(x, y, z));
     }
-    Err(ToolError::invalid("That is outside the world: x and z end at 30,000,000, and y (the height) at 4,096."))
+    Err(ToolError::invalid(words!("outside-the-world")))
 }
 
 pub(crate) fn cell_in(cell: echo_tools::BlockPos) -> Result<BlockPos, ToolError> {

@@ -11,7 +11,7 @@ use azalea::{
     registry::{builtin::BlockKind, tags::blocks as tags},
 };
 pub(crate) use click::{clockwise, compass, direction_named};
-use echo_tools::ToolError;
+use echo_tools::{ToolError, words};
 
 use crate::{
     data::{self, Name},
@@ -77,7 +77,7 @@ impl Piece {
             return Ok(Self::plain(cell, "air"));
         }
         let blocks = data::resolve_block(name)?.into_iter().rev().filter_map(|block| Some((block, item_for(block)?)));
-        let unplaceable = || ToolError::invalid(format!("No item places {name}."));
+        let unplaceable = || ToolError::invalid(words!("no-item-places", block = name));
         let (block, item) = blocks.max_by_key(|(_, item)| inventory.count(&[item])).ok_or_else(unplaceable)?;
         let piece = Self { item, ..Self::plain(cell, block) };
         let properties: Vec<_> = properties.collect();
@@ -266,8 +266,8 @@ impl Piece {
         let there = terrain.name(self.cell);
         let at = shown(self.cell);
         match (terrain.is(self.cell, Traits::REPLACEABLE), self.has_support(terrain)) {
-            (false, _) => Err(ToolError::failed(format!("There is {there} at {at}. Use dig_block to clear it."))),
-            (_, false) => Err(ToolError::failed(format!("A block at {at} would have nothing to be placed against."))),
+            (false, _) => Err(ToolError::failed(words!("cell-is-taken", block = there, at = at))),
+            (_, false) => Err(ToolError::failed(words!("cell-has-no-support", at = at))),
             _ => Ok(()),
         }
     }

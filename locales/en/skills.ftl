@@ -1,0 +1,2 @@
+# Skills.
+act-replace-skill = replace the skill { $name }

@@ -1,0 +1,2 @@
+# Skills.
+act-replace-skill = 替换技能 { $name }

@@ -1,6 +1,21 @@
 use super::*;
 
 #[test]
+fn every_item_block_and_mob_has_a_name_in_each_language_that_finds_it_again() {
+    let ids = items()
+        .iter()
+        .map(|it| it.name)
+        .chain(blocks().iter().map(|it| it.name))
+        .chain(mobs().iter().map(|it| it.name));
+    let chinese = |id| echo_tools::Language::Chinese.name_of(id);
+    assert_eq!(ids.filter(|id| chinese(id).is_none()).collect::<Vec<_>>(), [""; 0]);
+    for item in items().iter().filter(|item| item.name != "air") {
+        assert!(names_item(&chinese(item.name).unwrap()), "{}", item.name);
+    }
+    assert_eq!(resolve_item("去皮深色橡木原木").unwrap(), ["stripped_dark_oak_log"]);
+}
+
+#[test]
 fn ids_are_positions_and_every_reference_names_something() {
     assert!(blocks().iter().enumerate().all(|(index, block)| block.id as usize == index));
     assert!(items().iter().enumerate().all(|(index, item)| item.id as usize == index));

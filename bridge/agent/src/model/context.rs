@@ -39,8 +39,8 @@ impl Model {
         }
         let ask = async || {
             let listed = match self.server.models().await {
-                // A server that is down may be up by the next turn.
-                Err(error) if error.fault == Fault::Unreachable => return Err(()),
+                // A server that is down, or is still loading the model, may be up by the next turn.
+                Err(error) if matches!(error.fault, Fault::Unreachable | Fault::Unavailable) => return Err(()),
                 listed => listed.unwrap_or_default(),
             };
             let found = self.find_context(self.llama_context().await, &listed).await;

@@ -140,3 +140,21 @@ async fn a_turn_asks_ollama_for_its_context_and_keeps_inside_it() {
         assert!(body.get("tool_choice").is_none());
     }
 }
+
+#[tokio::test]
+async fn a_server_that_is_still_loading_is_asked_for_its_context_again() {
+    let has_loaded = Arc::new(AtomicBool::new(false));
+    let (loaded, asked) = (has_loaded.clone(), Arc::new(AtomicBool::new(false)));
+    let models = async move || {
+        if loaded.load(Ordering::Relaxed) { StatusCode::NOT_FOUND } else { StatusCode::SERVICE_UNAVAILABLE }
+    };
+    let was_asked = asked.clone();
+    let props = async move || was_asked.store(true, Ordering::Relaxed);
+    let url = serve(Router::new().route("/v1/models", any(models)).route("/props", any(props))).await;
+    let model = Model::new(at(&url, "any"), None).unwrap();
+    model.measure().await;
+    assert!(!asked.load(Ordering::Relaxed));
+    has_loaded.store(true, Ordering::Relaxed);
+    model.measure().await;
+    assert!(asked.load(Ordering::Relaxed));
+}

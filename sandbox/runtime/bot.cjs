@@ -4,6 +4,7 @@ const { call, cancel, sleep, traced } = require('./loop.cjs')
 const { blockAt, findBlock, findBlocks } = require('./blocks.cjs')
 const { mcData, entry } = require('./data.cjs')
 const { me, entities, players, nearestEntity, idOf } = require('./entities.cjs')
+const { on, once, off } = require('./events.cjs')
 const { pathfinder } = require('./goals.cjs')
 const { inventory, heldItem } = require('./inventory.cjs')
 const { strict } = require('./strict.cjs')
@@ -45,6 +46,11 @@ const bot = strict('bot', {
   get game () { return { dimension: snapshot().dimension, gameMode: snapshot().game_mode } },
   get time () { return { timeOfDay: snapshot().time_of_day, isDay: snapshot().time_of_day < 13000 } },
 
+  on,
+  once,
+  removeListener: off,
+  off,
+
   blockAt,
   findBlock,
   findBlocks,
@@ -56,6 +62,9 @@ const bot = strict('bot', {
   stopDigging: () => cancel(['dig_block']),
   placeBlock: action('act_place_against', (reference, face) => ({ ...cell(reference), face: cell(face) })),
   activateBlock: action('use_block', cell),
+  activateEntity: action('use_item', entity => ({ item: heldItem()?.name, target: String(idOf(entity)) })),
+  useOn: action('use_item', entity => ({ item: heldItem()?.name, target: String(idOf(entity)) })),
+  fish: action('fish', () => ({})),
   equip: action('act_equip', (item, destination) => ({ item: itemName(item), destination })),
   consume: action('eat', () => ({ item: heldItem()?.name })),
   toss: action('drop', (item, _metadata, count) => ({ item: itemName(item), count: count ?? 1 })),

@@ -1,7 +1,7 @@
 // The event loop: tool calls in flight, timers, and the line that an error belongs to.
 const { ask } = require('./host.cjs')
 
-/** @type {Map<number, {tool: string, resolve: (value: any) => void, reject: (error: Error) => void, origin: Error}>} */
+/** @type {Map<number, {tool: string, resolve: (value: any) => void, reject: (error: Error) => void, origin: Error, isAwaited: boolean}>} */
 const calls = new Map()
 /** @type {Map<number, {due: number, every: number | null, run: () => void}>} */
 const timers = new Map()
@@ -13,14 +13,17 @@ function lineOf (error) {
   return line === undefined ? undefined : Number(line)
 }
 
-/** Calls a tool. @param {string} tool @param {unknown} [input] @returns {Promise<any>} */
-function call (tool, input = {}) {
+/** Calls a tool. @param {string} tool @param {unknown} [input] @param {boolean} [isAwaited] @returns {Promise<any>} */
+function call (tool, input = {}, isAwaited = true) {
   return new Promise((resolve, reject) => {
     const id = ++lastId
     ask('call', { id, tool, arguments: input })
-    calls.set(id, { tool, resolve, reject, origin: new Error() })
+    calls.set(id, { tool, resolve, reject, origin: new Error(), isAwaited })
   })
 }
+
+/** The script may end while this call runs. @param {string} tool @param {unknown} input */
+const callInBackground = (tool, input) => call(tool, input, false)
 
 /** @param {{id: number, value?: unknown, error?: {kind: string, message: string}}} result */
 function settle ({ id, value, error }) {
@@ -97,8 +100,8 @@ function msToTimer () {
 }
 
 /** An interval does not count, or a script that forgot one would never end. */
-const isBusy = () => calls.size > 0 || [...timers.values()].some(({ every }) => every === null)
+const isBusy = () => [...calls.values()].some(({ isAwaited }) => isAwaited) || [...timers.values()].some(({ every }) => every === null)
 
 module.exports = {
-  lineOf, call, settle, cancel, isCalling, traced, setTimeout, setInterval, clearTimer, sleep, runTimer, msToTimer, isBusy
+  lineOf, call, callInBackground, settle, cancel, isCalling, traced, setTimeout, setInterval, clearTimer, sleep, runTimer, msToTimer, isBusy
 }

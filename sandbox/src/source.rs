@@ -11,6 +11,7 @@ const MODULES: &str = modules!(
     "bot",
     "data",
     "entities",
+    "events",
     "goals",
     "helpers",
     "host",

@@ -59,6 +59,9 @@ interface Bot {
   stopDigging(): void
   placeBlock(reference: Block, face: Point): Done // the held item
   activateBlock(block: Block): Done
+  activateEntity(entity: Entity): Done // with the held item
+  useOn(entity: Entity): Done
+  fish(): Done // one catch
   equip(item: Kind, destination?: 'hand' | 'off-hand' | 'head' | 'torso' | 'legs' | 'feet'): Done
   consume(): Done
   toss(item: Kind, metadata: null, count?: number): Done
@@ -72,8 +75,15 @@ interface Bot {
   chat(message: string): Done // never a /command
   whisper(player: string, message: string): Done
   waitForTicks(ticks: number): Done
+  on(event: BotEvent, listener: Listener): void // for an owner's script, while it runs
+  once(event: BotEvent, listener: Listener): void
+  off(event: BotEvent, listener: Listener): void
+  removeListener(event: BotEvent, listener: Listener): void
   loadPlugin(plugin: unknown): void // ignored
 }
+
+type BotEvent = 'chat' | 'whisper' | 'messagestr' | 'health' | 'death' | 'spawn' | 'end' | 'playerJoined' | 'playerLeft'
+type Listener = (...values: any[]) => void
 
 interface Inventory {
   slots: (Item | null)[]

@@ -103,4 +103,4 @@ const pickaxe = (contender, trial) => stage(contender, trial, async (world, bot)
   return { ok, seconds, answer, seen: `${has ? 'has it' : 'lacks it'}, under ${cover} blocks of ground, ${whereabouts(state)}, ${text}` }
 })
 
-module.exports = { echoLoop, peer, walk, pickaxe }
+module.exports = { callTool, watch, echoLoop, peer, walk, pickaxe }

@@ -41,7 +41,7 @@ async fn what_is_unsupported_or_mistyped_names_what_works() {
     for (code, words) in [
         ("bot.findBlok({})", "bot.findBlok is not supported. Did you mean findBlock"),
         ("await bot.craft(recipe, 1)", "craftItem"),
-        ("bot.on('chat', () => {})", "tools.events"),
+        ("bot.on('physicsTick', () => {})", "tools.events"),
         ("bot.setControlState('jump', true)", "tools.act_move"),
         ("bot.inventory.item()", "Did you mean items"),
         ("bot.entity.position.distance(bot.entity.position)", "Did you mean distanceTo"),

@@ -28,3 +28,16 @@ async fn obsidian_is_cast_from_buried_lava() {
     assert_eq!((world.count(ECHO, "obsidian").await, world.count(ECHO, "water_bucket").await), (2, 1));
     assert_eq!((world.player(ECHO).await.health, world.refusals().await), (20.0, vec![]));
 }
+
+#[tokio::test]
+async fn it_rows_round_a_headland_and_keeps_its_boat() {
+    let (world, rig) = Rig::flat().await;
+    world.fill([2, 62, -8], [32, 63, 8], "water").await;
+    world.fill([15, 62, -8], [17, 63, 2], "stone").await;
+    rig.fails("sail", json!({ "x": 35, "z": 0 }), "I have no boat").await;
+    world.give(ECHO, "birch_boat", 1).await;
+    let voyage = rig.ok("sail", json!({ "x": 35, "z": 0 })).await;
+    assert!(voyage["summary"].as_str().unwrap().starts_with("I rowed 2"), "{voyage}");
+    assert!(world.position(ECHO).await[0] > 32.5);
+    assert_eq!((world.count(ECHO, "birch_boat").await, world.refusals().await), (1, vec![]));
+}

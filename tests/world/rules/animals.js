@@ -128,6 +128,7 @@ const packets = {
     const slot = player.inventory.handSlot(hand)
     const act = `used ${player.inventory.slots[slot]?.name ?? 'a hand'} on ${mob.label}`
     if (distanceToBox(player.eyes, mob.box) > REACH) player.refuse(`${act}, but it is out of reach`)
+    else if (mob.board) mob.board(player)
     else if (!interact(player, slot, mob)) player.refuse(`${act}, but this world has no rule for that`)
   }
 }

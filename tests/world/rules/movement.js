@@ -62,7 +62,7 @@ function move (player, packet) {
     return player.violate('moved to a place that is not a number')
   }
   if (packet.yaw !== undefined) look(player, packet.yaw, packet.pitch)
-  if (player.teleporting) return
+  if (player.teleporting || player.boat) return
   const [from, to] = [player.position, packet.x === undefined ? player.position : fromWire(packet)]
   const step = distance(from, to)
   if (player.bed || !player.loggedIn) return step > 1 && player.teleport(from)
@@ -88,6 +88,9 @@ const packets = {
   position_look: move,
   look: move,
   flying: move,
+  vehicle_move: (player, packet) => player.boat?.steer(packet),
+  /** It only shows the oars moving. */
+  steer_boat () {},
 
   player_input: (player, { inputs }) => sneak(player, inputs.shift),
 

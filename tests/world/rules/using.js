@@ -1,8 +1,9 @@
 // Using the held item with no block or creature clicked.
 const { data, stateOf, isAir, isFluid } = require('../data')
 const { Arrow } = require('../entities/arrow')
+const { Boat } = require('../entities/boat')
 const { Bobber } = require('../entities/bobber')
-const { plus, cellOf } = require('../space')
+const { plus, cellOf, grown } = require('../space')
 const { destroy, isProtected, isReplaceable } = require('./blocks')
 const { isSource } = require('./fluids')
 const { stack, armourSlot, worn } = require('./items')
@@ -31,7 +32,7 @@ function lookedAt (player, stopsAtSources) {
     const point = plus(player.eyes, line.map(v => v * far))
     const block = player.level.block(point)
     const isUnderSurface = point[1] - Math.floor(point[1]) <= 8 / 9
-    if (isFluid(block) ? stopsAtSources && isSource(block) && isUnderSurface : !isAir(block)) return { cell: cellOf(point), before, block }
+    if (isFluid(block) ? stopsAtSources && isSource(block) && isUnderSurface : !isAir(block)) return { cell: cellOf(point), before, block, point }
     before = cellOf(point)
   }
   return null
@@ -76,6 +77,14 @@ function workRod (player, slot) {
   else player.bobber = world.add(new Bobber(player, sightLine(player)))
 }
 
+function launch (player, slot) {
+  const hit = lookedAt(player, true)
+  const boat = hit && new Boat(player.level, player.inventory.slots[slot].name, hit.point, player.yaw)
+  if (!boat || player.level.obstacles(grown(boat.box, -0.01)).length > 0) return 'there is no room for it'
+  player.inventory.useUp(slot)
+  player.world.add(boat)
+}
+
 function throwIt (player, slot) {
   const { name } = player.inventory.slots[slot]
   player.inventory.useUp(slot)
@@ -98,6 +107,7 @@ function use (player, slot) {
   const wornIn = armourSlot(slots[slot])
   const food = name in DRINKS ? { name, foodPoints: 0, saturation: 0, leaves: DRINKS[name] } : data.foodsByName[name]
   if (name in USES) return USES[name](player, slot)
+  if (/_(boat|raft)$/.test(name)) return launch(player, slot)
   if (wornIn) [slots[slot], slots[wornIn]] = [slots[wornIn], slots[slot]]
   else if (!food) return 'this world has no rule for that'
   else if (player.food < 20 || food.leaves || ALWAYS_EDIBLE.test(name)) player.eating ??= { slot, food, ticks: 0 }

@@ -25,6 +25,8 @@ pub(crate) struct Controls {
     pub(crate) keys: Keys,
     pub(crate) look: Option<LookDirection>,
     pub(crate) packets: Vec<ServerboundGamePacket>,
+    /// The boat that the bot rows. The engine moves it by the keys.
+    pub(crate) boat: Option<crate::rules::boating::Boat>,
     /// The number of the last dig or click.
     pub(super) sequence: u32,
     /// The tick of the last blow, or of the last change of weapon.

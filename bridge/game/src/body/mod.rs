@@ -5,6 +5,7 @@
 
 mod archery;
 mod avatar;
+mod boat;
 mod buckets;
 mod controls;
 mod dig;
@@ -29,6 +30,7 @@ use std::{
 
 pub(crate) use avatar::{Avatar, Commons, Danger, Foe, Notes, Whereabouts};
 use azalea::BlockPos;
+pub(crate) use boat::OwnBoat;
 pub(crate) use controls::{Controls, Keys};
 pub(crate) use dig::unloaded;
 use echo_tools::{Call, Channel, ErrorKind, Event, Place, ToolError, Words, words};

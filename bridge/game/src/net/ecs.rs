@@ -21,7 +21,7 @@ use azalea::{
         entity::Entity,
         message::{MessageRegistry, ShouldUpdateMessages},
         observer::On,
-        query::With,
+        query::{Has, With},
         schedule::{ExecutorKind, LogLevel, ScheduleBuildSettings, ScheduleLabel, Schedules},
         system::Query,
         world::World,
@@ -57,7 +57,7 @@ use azalea::{
 // The derive of `Component` looks for the crate under this name.
 use azalea::ecs as bevy_ecs;
 
-use super::{water, wire};
+use super::{riding::Seated, water, wire};
 
 /// The bit of a respawn packet that keeps the player's attributes.
 const KEEP_ATTRIBUTES: u8 = 1;
@@ -106,8 +106,16 @@ pub(super) fn new_app() -> App {
     app
 }
 
-fn collect_game_packet(sent: On<SendGamePacketEvent>, mut bots: Query<&mut Outgoing, With<InGameState>>) {
-    if let Ok(mut outgoing) = bots.get_mut(sent.sent_by) {
+fn collect_game_packet(
+    sent: On<SendGamePacketEvent>,
+    mut bots: Query<(&mut Outgoing, Has<Seated>), With<InGameState>>,
+) {
+    use ServerboundGamePacket::{MovePlayerPos, MovePlayerPosRot, MovePlayerRot, MovePlayerStatusOnly};
+    let is_step =
+        matches!(sent.packet, MovePlayerPos(_) | MovePlayerPosRot(_) | MovePlayerRot(_) | MovePlayerStatusOnly(_));
+    if let Ok((mut outgoing, is_seated)) = bots.get_mut(sent.sent_by)
+        && !(is_seated && is_step)
+    {
         outgoing.0.extend(wire::encode(&sent.packet));
     }
 }

@@ -17,6 +17,7 @@ mod microsoft;
 mod password;
 mod ping;
 mod proxy;
+mod riding;
 mod session;
 mod signing;
 mod socket;

@@ -12,7 +12,7 @@ use azalea::{
     registry::builtin::MobEffect,
 };
 
-use super::{decode::Unreadable, ecs, effects, wire};
+use super::{decode::Unreadable, ecs, effects, riding, wire};
 use crate::{Bot, chat::RawLine, world::Terrain};
 
 pub(super) fn begin(bot: &Bot, name: &str) {
@@ -62,6 +62,9 @@ pub(super) fn sense(bot: &Bot, world: &World, entity: Entity) {
     me.in_lava = physics.is_in_lava();
     me.blocked = physics.horizontal_collision;
     me.fallen = physics.fall_distance;
+    if let Some(riding::Seated(seat)) = entity.get() {
+        (me.position, me.velocity, me.on_ground, me.in_water) = (*seat, Vec3::ZERO, true, false);
+    }
     me.sneaking = entity.get::<PhysicsState>().is_some_and(|state| state.trying_to_crouch);
     if let Some(attributes) = entity.get::<Attributes>() {
         let mut speed = attributes.movement_speed.clone();
@@ -85,6 +88,7 @@ pub(super) fn tick(bot: &Bot, world: &mut World, entity: Entity) {
         note_sent(bot, &packet);
         ecs::send(world, entity, packet);
     }
+    riding::tick(bot, world, entity);
     steer(bot, world, entity);
 }
 

@@ -20,6 +20,10 @@ const ACKNOWLEDGE_AFTER: u32 = 64;
 
 /// A packet's id and body.
 pub(super) fn encode(packet: &ServerboundGamePacket) -> Option<Box<[u8]>> {
+    if matches!(packet, ServerboundGamePacket::MoveVehicle(_)) {
+        // azalea leaves out the last field, which says whether the vehicle is on the ground.
+        return Some([&serialize_packet(packet).ok()?[..], &[0]].concat().into());
+    }
     let ServerboundGamePacket::Attack(attack) = packet else { return serialize_packet(packet).ok() };
     // azalea writes the entity's id as four bytes, and servers read a VarInt.
     let mut bytes = Vec::new();

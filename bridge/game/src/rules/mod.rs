@@ -4,6 +4,7 @@
 
 pub(crate) mod ballistics;
 pub(crate) mod blueprint;
+pub(crate) mod boating;
 pub(crate) mod collapse;
 pub(crate) mod combat;
 pub(crate) mod crops;

@@ -125,7 +125,7 @@ pub(super) async fn go_to_fluid(body: &Body, job: &mut Job, fluid: Name, purpose
 }
 
 /// Above the fluid and out of it, with a clear line to it.
-fn bank_of(source: BlockPos) -> Goal {
+pub(super) fn bank_of(source: BlockPos) -> Goal {
     let can_scoop = move |terrain: &Terrain, feet: Vec3, reach| {
         feet.y > f64::from(source.y) + 0.5
             && !terrain.touches(feet, Traits::WATER | Traits::HAZARD)

@@ -30,6 +30,7 @@ pub(crate) mod obtain;
 pub(crate) mod place;
 pub(crate) mod portal;
 mod prospect;
+pub(crate) mod sail;
 pub(crate) mod seek;
 pub(crate) mod shelter;
 pub(crate) mod sleep;

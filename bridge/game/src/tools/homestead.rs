@@ -1,11 +1,11 @@
-//! Fields, animals, fishing, light, mines, a night's shelter and portals.
+//! Fields, animals, fishing, light, mines, a night's shelter, boats and portals.
 
 use azalea::entity::{LookDirection, view_vector};
 use echo_tools::{Group, NoInput, Spec, Tool, ToolError, words};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Done, MaybeAt, acting, count_of, done, minutes, within};
+use super::{At, Done, MaybeAt, acting, count_of, done, minutes, within};
 use crate::{
     Bot,
     body::{Body, Outcome, unloaded},
@@ -44,6 +44,11 @@ pub(super) fn tools(bot: &Bot) -> Vec<Tool> {
             Spec::acting("dig_in", "Shuts itself in a hole until morning or the next job.").group(Group::FIGHT),
             bot,
             dig_in,
+        ),
+        acting(
+            long("sail", "Goes to x, z by water in a carried boat, and walks the rest.").group(Group::MOVE),
+            bot,
+            sail,
         ),
         acting(Spec::acting("portal", crossing).group(Group::MOVE).deadline(minutes(120)), bot, use_portal),
     ]
@@ -212,6 +217,20 @@ async fn dig_in(body: &Body, _: NoInput) -> Outcome<Done> {
         None => shelter::dig_in(body).await,
     });
     done(words!("dug-in", at = shown(lid.await?)))
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Harbour {
+    x: f64,
+    z: f64,
+}
+
+async fn sail(body: &Body, Harbour { x, z }: Harbour) -> Outcome<Done> {
+    let to = At { x, y: body.me().position.y, z }.point()?;
+    let rowed = tasks::sail::sail(body, to).await?;
+    let account = words!("rowed", rowed = rowed);
+    tasks::sail::go_ashore(body, to).await.map_err(|error| error.and(&account))?;
+    done(account.and(words!("landed", at = shown(body.me().position))))
 }
 
 #[derive(Deserialize, JsonSchema)]

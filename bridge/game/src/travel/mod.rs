@@ -87,6 +87,7 @@ async fn journey(body: &Body, goal: &Goal, walk: Walk, is_done: &dyn Fn(&Session
         }
         // No client can walk with a window open.
         body.close_window().await?;
+        body.dismount().await?;
         lessons.dangers = dangers_to_avoid(body, goal)?;
         let start = Stance::of(&body.world());
         let route = planning::plan(body, start, goal, walk, &lessons).await?;

@@ -242,6 +242,11 @@ impl Entities {
         }
     }
 
+    /// The server does not tell a rower where their own boat has gone.
+    pub(crate) fn move_own(&mut self, id: i32, position: Vec3) {
+        self.edit(id, |entity| entity.position = position);
+    }
+
     pub(super) fn measure_speeds(&mut self, tick: u64) {
         if !tick.is_multiple_of(SPEED_TICKS) {
             return;
@@ -286,6 +291,10 @@ impl Entity {
         self.tamed
             || self.leash_holder.is_some()
             || (self.named && matches!(self.category, Category::Animal | Category::Mob))
+    }
+
+    pub(crate) fn is_boat(&self) -> bool {
+        self.name.ends_with("_boat") || self.name.ends_with("_raft")
     }
 
     pub(crate) fn is_villager(&self) -> bool {

@@ -52,6 +52,7 @@ impl Session {
         self.game_mode = spawn.game_type;
         self.inventory.close();
         self.loaded = false;
+        self.vehicle = None;
         self.last_blow = None;
         self.harm_cause = None;
         self.me.air = FULL_AIR;

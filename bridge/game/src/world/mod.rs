@@ -97,6 +97,10 @@ pub(crate) struct Session {
     pub(crate) unacknowledged_chat: u32,
     /// Ticks since joining.
     pub(crate) ticks: u64,
+    /// The boat or other entity that the bot rides, and whether it has the front seat.
+    pub(crate) vehicle: Option<(i32, bool)>,
+    /// Where the server has put the vehicle back, until that is applied.
+    pub(crate) vehicle_correction: Option<Vec3>,
     /// Who last hurt the bot.
     pub(crate) last_blow: Option<Blow>,
     /// Who last spoke, and on which tick.

@@ -34,6 +34,11 @@ impl Session {
             Packet::SetDefaultSpawnPosition(spawn) => self.world_spawn = Some(spawn.global_pos.pos),
             Packet::SetHealth(vitals) => self.set_vitals(vitals.health, vitals.food),
             Packet::SetExperience(experience) => self.me.level = experience.experience_level,
+            Packet::SetPassengers(riders) => match riders.passengers.iter().position(|rider| rider.0 == self.me.id) {
+                Some(seat) => self.vehicle = Some((riders.vehicle.0, seat == 0)),
+                None => _ = self.vehicle.take_if(|(vehicle, _)| *vehicle == riders.vehicle.0),
+            },
+            Packet::MoveVehicle(correction) => self.vehicle_correction = Some(correction.pos),
             Packet::PlayerCombatKill(kill) if kill.player_id.0 == self.me.id => {
                 self.die(Some(kill.message.to_string()))
             }

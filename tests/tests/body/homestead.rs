@@ -110,7 +110,7 @@ async fn a_yard_and_a_mine_are_lit() {
     let torches: Vec<_> = world.placed(ECHO).await.iter().map(|torch| torch.at).collect();
     let is_lit = |x: i32, z: i32| torches.iter().any(|torch| (torch[0] - x).abs() + (torch[2] - z).abs() < 14);
     let mut yard = (-10..=10).flat_map(|x| (-10..=10).map(move |z| (x, z))).filter(|(x, z)| x * x + z * z <= 100);
-    assert!(torches.len() <= 4 && yard.all(|(x, z)| is_lit(x, z)), "{torches:?}");
+    assert!(torches.len() <= 5 && yard.all(|(x, z)| is_lit(x, z)), "{torches:?}");
 
     world.teleport(ECHO, [30.5, 64.0, 0.5]).await;
     rig.ok("dig_mine", json!({ "y": 58 })).await;

@@ -41,7 +41,9 @@ pub(super) fn read(pattern: &Regex, captures: &Captures, known: &Known) -> Optio
             }
             "x" | "y" | "z" | "radius" | "number" => (group, json!(text.parse::<i32>().ok()?)),
             "count" => (group, json!(count(text)?)),
-            "item" | "block" => (group, json!(item(text)?)),
+            "item" | "block" | "crop" => (group, json!(item(text)?)),
+            "animal" => (group, json!(echo_game::names_mob(text).then_some(text)?)),
+            "action" => (group, json!(care(text))),
             "mob" => ("target", json!(echo_game::names_mob(text).then_some(text)?)),
             "thing" => ("target", json!((known.is_no_place && is_mob_or_block(text)).then_some(text)?)),
             "player" => (group, json!(player(text, known)?)),
@@ -76,6 +78,12 @@ fn is_mob_or_block(text: &str) -> bool {
 fn item(text: &str) -> Option<&str> {
     let text = text.strip_suffix(" please").or_else(|| text.strip_suffix('吧')).unwrap_or(text).trim_end_matches(',');
     echo_game::names_item(text).then_some(text)
+}
+
+/// The tool's word for what is to be done with an animal.
+fn care(verb: &str) -> String {
+    let translated = [("繁殖", "breed"), ("剪毛", "shear"), ("挤奶", "milk"), ("驯服", "tame")];
+    translated.iter().find(|(chinese, _)| *chinese == verb).map_or(verb, |(_, english)| english).to_lowercase()
 }
 
 fn reflex(text: &str) -> Option<&'static str> {

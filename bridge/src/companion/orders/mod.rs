@@ -110,7 +110,7 @@ fn single(line: &str, known: &Known) -> Option<Order> {
         line.ends_with('吧') || ["can you ", "could you "].iter().any(|start| line.to_lowercase().starts_with(start));
     let plain = line.trim_end_matches(['?', '？', '吧']);
     ORDERS.iter().find_map(|(name, pattern)| {
-        let may_ask = is_polite || ["status", "jobs", "identify"].contains(name);
+        let may_ask = is_polite || ["status", "jobs", "identify", "stock"].contains(name);
         let line = if may_ask && *name != "remember" { plain } else { line };
         match arguments::read(pattern, &pattern.captures(line)?, known)? {
             Ok(arguments) => build(name, arguments, known),

@@ -80,6 +80,31 @@ pub(super) const TOOLS: &[(&str, &str)] = &[
     ),
     ("place_block", "(?:put|place) (?:an? |the )?(?P<block>.+?) (?:there|here)%there"),
     ("place_block", "把(?P<block>.+?)放在?(?:那|这)(?:里|儿)%there"),
+    // Chests
+    (
+        "stock",
+        "(?:where(?:'s| is| are) (?:the |my |our )?|how (?:much|many) )(?P<item>.+?)(?: do we have| is there| are there)?",
+    ),
+    ("stock", "(?P<item>.+?)在哪(?:里|儿)?"),
+    ("stock", "stock|what(?:'s| is) in the chests|库存"),
+    (
+        "put_away",
+        "put (?:this|that|these|it|everything|it all|your (?:things|stuff)) away|unload|把?东西?(?:放|收)(?:好|起来)",
+    ),
+    ("put_away", "put (?:away (?:the |your )?|the |your )(?P<item>.+?)(?: away)?"),
+    ("put_away", "把(?P<item>.+?)(?:放|收)(?:好|起来)"),
+    ("sort_chests", "(?:sort|tidy) (?:out )?(?:the |my |our )?chests|整理箱子"),
+    ("check_chests", "(?:check|look in) (?:all )?(?:the |my |our )?chests|查看所有箱子"),
+    (
+        "share_chest",
+        "(?:(?:you (?:can|may) )?(?:always )?(?:use|share) (?:this|that) chest|(?:这|那)个箱子(?:你)?(?:可以|随便)用)%that",
+    ),
+    (
+        "share_chest",
+        "(?:(?:don't|do not|stop) us(?:e|ing) (?:this|that) chest|别用(?:这|那)个箱子)(?P<no_shared>)%that",
+    ),
+    ("obtain", "(?:obtain|get|make) #(?P<item>.+?) from (?:the |my |our )?chests?(?P<yes_from_chests>)"),
+    ("obtain", "从箱子里?(?:拿|取)#(?P<item>.+)(?P<yes_from_chests>)"),
     // Items
     (
         "recover_items",
@@ -107,6 +132,19 @@ pub(super) const TOOLS: &[(&str, &str)] = &[
     // Creatures and fields
     ("attack", r"(?:(?:attack|kill) (?:an? |the |that )?|(?:攻击|打)\s*)(?P<mob>.+)"),
     ("farm", "farm|harvest|种地|收割"),
+    ("plant", "(?:plant|sow) #(?P<crop>.+)"),
+    ("plant", "种#(?P<crop>.+)"),
+    ("tend_animals", "(?P<action>breed|shear|milk|tame) #(?P<animal>.+)"),
+    ("tend_animals", "(?P<action>繁殖|驯服)#(?P<animal>.+)"),
+    ("tend_animals", "给(?P<animal>.+?)(?P<action>剪毛|挤奶)"),
+    ("fish", "fish|go fishing|去?钓鱼"),
+    ("fish", "catch #fish"),
+    ("light_area", "light (?:up )?(?:this|the) (?:area|place)(?: up)?|light it up|插火把|照亮这里"),
+    ("dig_mine", r"(?:dig (?:a mine |down )to |挖矿道到\s*)(?:y[ =]*)?(?P<y>-?\d{1,3})"),
+    ("dig_in", "dig in|take shelter|躲起来"),
+    ("portal", "go through the portal|进传送门"),
+    ("portal", "(?:(?:make|build) a (?:nether )?portal|(?:建|造)一?个?传送门)(?P<yes_build>)"),
+    ("sail", r"(?:(?:sail|row) to |划船去\s*)(?P<x>-?\d{1,8})[ ,，]+(?P<z>-?\d{1,8})"),
 ];
 
 /// Ways of saying when a standing order is to run, with its `when`. `$what` is filled in from the phrase.

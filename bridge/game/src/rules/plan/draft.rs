@@ -22,8 +22,6 @@ pub(super) struct Draft {
     /// The blocks and mobs whose journey is paid for, since `tidy` makes the visits one.
     visited: Vec<Name>,
     pub(super) travelled: bool,
-    /// It has built a portal.
-    pub(super) has_portal: bool,
     pub(super) seconds: f32,
 }
 

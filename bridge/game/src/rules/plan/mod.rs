@@ -64,9 +64,27 @@ pub(crate) fn plan(
     let mut all = stock.clone();
     surroundings.stored.iter().for_each(|(item, count)| *all.entry(item.clone()).or_default() += count);
     let rules = Rules::new(&all, surroundings);
-    let steps = Search::new(&rules, &ids, &all, surroundings).run(&ids, count, Means::Everything);
+    let steps = search(&rules, &ids, count, &all, surroundings);
     let steps = steps.ok_or_else(|| explain::unobtainable(&rules, &ids, count, &all, surroundings))?;
     Ok(chests::with_fetching(tidy::tidy(steps, &all, surroundings), (wanted, count), stock, surroundings))
+}
+
+/// A portal is built only when nothing on this side will do, and then before anything else.
+fn search(rules: &Rules, wanted: &[Id], count: u32, stock: &Stock, near: &Surroundings) -> Option<Vec<Step>> {
+    let mut closed = near.clone();
+    closed.unavailable.extend((!near.portal).then(|| "nether_portal".into()));
+    let this_side = Search::new(rules, wanted, stock, &closed);
+    this_side.run(wanted, count, Means::Everything).or_else(|| {
+        let open = Surroundings { portal: true, ..near.clone() };
+        if near.portal || near.here() != "overworld" || !Search::new(rules, wanted, stock, &open).has_hope(wanted) {
+            return None;
+        }
+        let mut steps = Search::new(rules, wanted, stock, &closed).open_nether()?;
+        let mut left = stock.clone();
+        steps.iter().for_each(|step| step.apply(&mut left));
+        steps.extend(Search::new(rules, wanted, &left, &open).run(wanted, count, Means::Everything)?);
+        Some(steps)
+    })
 }
 
 /// The crafting steps that make `count` more of `wanted` from `stock` alone, with any parts and table they need.

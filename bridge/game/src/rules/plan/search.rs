@@ -84,6 +84,22 @@ impl<'a> Search<'a> {
         Some(draft.steps)
     }
 
+    pub(super) fn has_hope(&self, wanted: &[Id]) -> bool {
+        self.hopeful.of_any(wanted).is_finite()
+    }
+
+    /// The steps that end with a lit portal.
+    pub(super) fn open_nether(&self) -> Option<Vec<Step>> {
+        let mut draft = self.start.clone();
+        self.make(
+            &mut draft,
+            &BOOK.portal,
+            1,
+            Place { means: Means::Everything, making: None, instead: &[], outer: None },
+        )?;
+        Some(draft.steps)
+    }
+
     /// Claims `count` of `options`: what is held, then what that can make, then what must be gathered.
     /// After a failure the draft is useless.
     fn acquire(&self, draft: &mut Draft, options: &[Id], count: u32, place: Place) -> Option<Taken> {
@@ -113,7 +129,8 @@ impl<'a> Search<'a> {
         let estimate = if place.means == Means::Everything { &self.hopeful } else { &self.from_stock };
         let mut candidates = Vec::new();
         for &item in options.iter().filter(|item| !place.is_making(**item)) {
-            for rule in self.rules.of(item).filter(|rule| !place.would_dye_twice(rule)) {
+            for rule in self.rules.of(item).filter(|rule| !place.would_dye_twice(rule) && !is_pointless(rule, options))
+            {
                 let least = estimate.of_rule(rule);
                 if least.is_finite() {
                     candidates.push((least, self.afresh.of_rule(rule), item, rule));
@@ -154,7 +171,7 @@ impl<'a> Search<'a> {
 
     /// Applies one rule often enough for `count`, after getting all that it takes.
     fn make(&self, draft: &mut Draft, rule: &Rule, count: u32, place: Place) -> Option<()> {
-        let trip = self.surroundings.trip(rule.site)?;
+        let trip = self.surroundings.trip(rule.site).filter(|trip| !trip.needs_portal)?;
         let times = rule.times_for(count);
         let is_allowed = place.means != Means::Crafting || matches!(rule.method, Method::Craft(_));
         if !is_allowed || rule.limit.is_some_and(|limit| times_applied(draft, rule) + times > limit) {
@@ -205,10 +222,6 @@ impl<'a> Search<'a> {
 
     /// Gets a rule's tools, and goes to its site.
     fn equip(&self, draft: &mut Draft, rule: &Rule, trip: Trip, place: Place) -> Option<()> {
-        if trip.needs_portal && !draft.has_portal {
-            self.make(draft, &BOOK.portal, 1, Place { instead: &[], ..place })?;
-            draft.has_portal = true;
-        }
         // Each tool is held back while the next is made, since a water bucket would use up the bucket.
         let mut held = Taken::new();
         for tools in &rule.needs {
@@ -338,6 +351,13 @@ impl<'a> Search<'a> {
         *draft = best;
         Some(taken)
     }
+}
+
+/// It would turn one of the options into no more of another, as stripping a log does where any log will do.
+fn is_pointless(rule: &Rule, options: &[Id]) -> bool {
+    let is_as_good =
+        |slot: &Slot| slot.count as f32 >= rule.yields && slot.options.iter().all(|id| options.contains(id));
+    rule.consumes.iter().any(is_as_good)
 }
 
 fn crafting(recipe: &'static Recipe, slots: &[Slot], parts: Vec<Taken>, times: u32) -> impl Iterator<Item = Step> {

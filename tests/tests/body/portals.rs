@@ -15,6 +15,13 @@ async fn it_builds_a_portal_and_brings_quartz_home() {
     let player = world.player(ECHO).await;
     assert_eq!((world.count(ECHO, "quartz").await, player.dimension.as_str()), (1, "overworld"));
     assert_eq!(world.count_blocks([-8, 64, -8], [8, 70, 8], "nether_portal").await, 6);
+    let position = echo_tools::Position { x: 4.0, y: 64.0, z: 6.0 };
+    let dimension = "the_nether".into();
+    let mine =
+        echo_tools::Place { name: "quartz mine".into(), position, dimension, protected_radius: None, note: None };
+    rig.notebook.0.lock().unwrap().push(mine);
+    rig.ok("go_to", json!({ "target": "quartz mine" })).await;
+    assert_eq!(world.player(ECHO).await.dimension, "the_nether");
     assert_eq!(world.refusals().await, []);
 }
 

@@ -41,9 +41,12 @@ async fn things_are_sorted_and_put_away_with_their_like() {
             world.stock(chest, item, 5).await;
         }
     }
+    world.stock(ores, "iron_helmet", 1).await;
+    world.stock(larder, "iron_boots", 1).await;
     give_all(&world, &[("coal", 2), ("stone_pickaxe", 1), ("bread", 10)]).await;
     rig.ok("sort_chests", json!({})).await;
     assert_eq!((held_in(&world, ores, "coal").await, held_in(&world, larder, "bread").await), (10, 5));
+    assert_eq!((world.count(ECHO, "iron_helmet").await, world.count(ECHO, "iron_boots").await), (0, 0));
     rig.ok("put_away", json!({})).await;
     assert_eq!((held_in(&world, ores, "coal").await, held_in(&world, larder, "bread").await), (12, 7));
     assert_eq!((world.count(ECHO, "stone_pickaxe").await, world.count(ECHO, "bread").await), (1, 8));

@@ -54,6 +54,9 @@ pub(super) async fn craft(body: &Body, job: &mut Job, recipe: &Recipe<'_>, times
             }
             if recipe.needs_table {
                 stations::open(body, job, Station::Table).await?;
+            } else {
+                // An earlier call may have left another window open, whose slots have the same numbers.
+                body.close_window().await?;
             }
             let _mid_craft = body.uninterrupted();
             let outcome = craft_batch(body, recipe, batch, wanted).await;

@@ -239,6 +239,12 @@ pub(crate) async fn sort(body: &Body) -> Outcome<(u32, usize)> {
     let mut moved = 0;
     for (index, (item, home)) in homes.iter().enumerate() {
         let Some(item) = data::item(item).map(|item| item.name) else { continue };
+        // It could not tell its own pickaxe or book from the one that it was moving.
+        if body.carried().iter().any(|own| own.name == item && (own.variant != 0 || own.uses_left().is_some())) {
+            continue;
+        }
+        // Else it would put on the armour, or eat the food, that it carries across the room.
+        let _mid_carry = body.uninterrupted();
         body.progress(words!("sorting", item = item), index as u32, homes.len() as u32);
         for source in chests.iter().filter(|chest| chest.cell != *home && chest.count(&[item]) > 0) {
             let mut left = source.count(&[item]);

@@ -1,7 +1,7 @@
 //! Holding, eating, handing over and storing.
 
 use azalea::entity::{LookDirection, view_vector};
-use echo_tools::{Group, Spec, Summary, Tool, ToolError, Words, words};
+use echo_tools::{Group, Spec, Summary, Tool, ToolError, words};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -124,6 +124,11 @@ async fn go_to(body: &Body, Target { target }: Target) -> Outcome<Arrival> {
     };
     let places = body.known_places().await?;
     if let Some(place) = places.iter().find(|place| is_target(&place.name)) {
+        let ends = [plain(&place.dimension).to_owned(), body.world().dimension.clone()];
+        let is_linked = ["overworld", "the_nether"].iter().all(|side| ends.iter().any(|end| end == side));
+        if is_linked && tasks::portal::known(body.avatar()).is_some() {
+            tasks::portal::cross(body).await?;
+        }
         if plain(&place.dimension) != body.world().dimension {
             let error = words!("place-in-another-dimension", place = &place.name, dimension = plain(&place.dimension));
             return Err(ToolError::failed(error));

@@ -6,7 +6,8 @@ use serde_json::{Map, Value, json};
 use crate::text::clip;
 
 /// The argument that a tool with none is given, since Gemini refuses an object with no properties.
-pub(crate) const FILLER: &str = "note";
+/// It is a boolean, because a small model would fill a string with prose.
+pub(crate) const FILLER: &str = "unused";
 /// Where calls are held to their schemas, every reply is a call, and this one carries the answer.
 pub(crate) const ANSWER: &str = "answer";
 const SHORT_DESCRIPTION_BYTES: usize = 140;
@@ -44,7 +45,7 @@ impl Listing {
     pub(crate) fn parameters(&self) -> Value {
         let mut parameters = self.schema.clone();
         if is_open(&parameters["properties"]) {
-            parameters["properties"] = json!({ FILLER: { "type": "string" } });
+            parameters["properties"] = json!({ FILLER: { "type": "boolean" } });
         }
         for_each_schema(&mut parameters, &mut |schema| {
             if schema.get("type").is_some_and(|kind| kind == "object") && schema.get("properties").is_none_or(is_open) {
@@ -105,6 +106,6 @@ mod tests {
         assert_eq!([&sent["properties"]["args"]["type"], &sent["properties"]["all"]["items"]["type"]], ["string"; 2]);
 
         let none = Listing::new("tool", "", json!({ "type": "object", "properties": {} })).parameters();
-        assert_eq!(none, json!({ "type": "object", "properties": { "note": { "type": "string" } } }));
+        assert_eq!(none, json!({ "type": "object", "properties": { "unused": { "type": "boolean" } } }));
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, sync::Arc};
 
-use echo_tools::{Group, Tool};
+use echo_tools::{Effect, Group, Tool};
 use rust_stemmers::{Algorithm, Stemmer};
 
 /// A tool whose whole name is in the request outranks the core, which outranks the rest of that tool's group.
@@ -92,15 +92,17 @@ impl Wants {
     }
 
     /// How much each tool is wanted. One of rank 0 is not listed.
-    pub(super) fn rank(&self, tools: &[Arc<Tool>]) -> Vec<u32> {
+    pub(super) fn rank(&self, tools: &[Arc<Tool>], is_small: bool) -> Vec<u32> {
         let ranks = self.request.rank(tools).into_iter().zip(self.earlier.rank(tools));
         let rank = |(tool, (now, earlier)): (&Arc<Tool>, (u32, u32))| {
             let name = &*tool.spec.name;
-            let core = if tool.spec.group == Group::CORE { CORE } else { 0 };
+            // The opening message tells what is around. Given a tool that only looks, a small model calls nothing else.
+            let is_distraction = is_small && tool.spec.effect == Effect::Read;
+            let core = if tool.spec.group == Group::CORE && !is_distraction { CORE } else { 0 };
             // A name of one word, such as `build`, is in a prompt by chance.
             let mentioned = if name.contains('_') && self.prompt.contains(name) { MENTIONED } else { 0 };
             // A guide must be heard of before it can be asked for.
-            let standing = u32::from(tool.spec.group.name == crate::guides::GROUP);
+            let standing = u32::from(!is_small && tool.spec.group.name == crate::guides::GROUP);
             now.max(core).max(mentioned).max(earlier / 4).max(standing)
         };
         tools.iter().zip(ranks).map(rank).collect()

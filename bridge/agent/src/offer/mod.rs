@@ -41,7 +41,7 @@ pub(crate) fn choose(
     let mut room = room.saturating_sub(listed.iter().map(Listing::bytes).sum());
 
     let is_core = |index: usize| tools[index].spec.group == Group::CORE;
-    let mut ranked: Vec<_> = wants.rank(tools).into_iter().enumerate().collect();
+    let mut ranked: Vec<_> = wants.rank(tools, is_small).into_iter().enumerate().collect();
     ranked.retain(|(index, rank)| *rank > 0 && listed.iter().all(|listing| listing.name != tools[*index].spec.name));
     ranked.sort_by_key(|(_, rank)| std::cmp::Reverse(*rank));
     // Only the best match may push the core out, however many tools match well.

@@ -62,7 +62,7 @@ async fn an_unlisted_tool_is_found_and_runs_while_the_requests_only_grow() {
         let replies = [
             Reply::call("more_tools", json!({ "group": "Farm" })).thinking("Which tool?"),
             Reply::call("use_tool", json!({ "tool": "plough", "arguments": "{}" })).thinking("That one."),
-            Reply::call("slay", json!({ "note": "now" })),
+            Reply::call("slay", json!({ "unused": true })),
         ];
         let rig = Rig::with(ModelConfig { api: Some(api), ..ModelConfig::default() }, replies).await;
         add_tools(&rig);

@@ -185,7 +185,7 @@ async fn a_design_is_sited_founded_and_made_from_the_logs_at_hand() {
     world.teleport(ECHO, [0.5, 65.0, 0.5]).await;
     give(&world, ECHO, &[("birch_log", 24), ("diamond_axe", 1)]).await;
     let built = rig.ok("build", json!({ "design": "shelter", "length": 3, "at": { "x": 3, "y": 65, "z": -1 } })).await;
-    assert_eq!(built["name"], "shelter");
+    assert_eq!(built["name"], "shelter 1");
     let door = world.block([3, 65, 0]).await;
     assert_eq!((&*door.name, &*door.properties["facing"]), ("birch_door", "east"));
     assert_eq!(world.count_blocks([4, 64, -1], [5, 64, 1], "birch_planks").await, 6);

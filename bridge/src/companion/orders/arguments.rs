@@ -4,6 +4,8 @@ use echo_tools::{BlockPos, Pointing, Sighted, Words, words};
 use regex::{Captures, Regex};
 use serde_json::{Map, Value, json};
 
+use super::phrases::{DESIGNS, PARTS};
+
 /// What makes the words of an order unambiguous.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Known<'a> {
@@ -39,10 +41,15 @@ pub(super) fn read(pattern: &Regex, captures: &Captures, known: &Known) -> Optio
                 problem = known.block_at_hand.is_none().then(|| words!("nothing-to-place"));
                 ("block", json!(known.block_at_hand))
             }
-            "x" | "y" | "z" | "radius" | "number" => (group, json!(text.parse::<i32>().ok()?)),
+            "x" | "y" | "z" | "radius" | "number" | "width" | "height" | "length" => {
+                (group, json!(text.parse::<i32>().ok()?))
+            }
             "count" => (group, json!(count(text)?)),
             "item" | "block" | "crop" => (group, json!(item(text)?)),
             "animal" => (group, json!(echo_game::names_mob(text).then_some(text)?)),
+            "design" => (group, json!(in_english(text))),
+            "structure" => ("name", json!(in_english(text))),
+            "material" => (group, json!(material(text)?)),
             "action" => (group, json!(care(text))),
             "mob" => ("target", json!(echo_game::names_mob(text).then_some(text)?)),
             "thing" => ("target", json!((known.is_no_place && is_mob_or_block(text)).then_some(text)?)),
@@ -78,6 +85,22 @@ fn is_mob_or_block(text: &str) -> bool {
 fn item(text: &str) -> Option<&str> {
     let text = text.strip_suffix(" please").or_else(|| text.strip_suffix('吧')).unwrap_or(text).trim_end_matches(',');
     echo_game::names_item(text).then_some(text)
+}
+
+/// The name of a design or a part.
+fn in_english(text: &str) -> &str {
+    let is_it = |(_, chinese): &&(&str, &str)| chinese.split('|').any(|name| name == text);
+    DESIGNS.iter().chain(PARTS).find(is_it).map_or(text, |(english, _)| english)
+}
+
+/// A block or a wood. Any other word, as in "a cosy house", is for the model.
+fn material(text: &str) -> Option<&str> {
+    match text.to_lowercase().as_str() {
+        "wood" | "wooden" | "木头" => Some("wood"),
+        // No design can be built of what falls.
+        name if ["sand", "gravel", "powder"].iter().any(|loose| name.ends_with(loose)) => None,
+        _ => (echo_game::names_block(text) || echo_game::names_block(&format!("{text} planks"))).then_some(text),
+    }
 }
 
 /// The tool's word for what is to be done with an animal.

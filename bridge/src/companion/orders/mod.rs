@@ -12,7 +12,7 @@ use regex::{Regex, RegexBuilder};
 use serde_json::{Map, Value, json};
 
 pub(crate) use self::arguments::Known;
-use self::phrases::{AT, COUNT, COUNT_ZH, LATER, OWN, TOOLS, TRIGGERS};
+use self::phrases::{AT, COUNT, COUNT_ZH, DESIGNS, LATER, OWN, PARTS, TOOLS, TRIGGERS};
 
 /// "A, then B, then C" may have this many parts.
 const MOST_IN_A_ROW: usize = 8;
@@ -55,6 +55,10 @@ fn compile(pattern: &str) -> Regex {
     let pattern = pattern.replace('#', count).replace('@', AT);
     let pattern =
         pattern.replace("%that", "(?P<that>)").replace("%there", "(?P<there>)").replace("%here", "(?P<here>)");
+    let pattern = [("%designs", DESIGNS), ("%parts", PARTS)].into_iter().fold(pattern, |pattern, (mark, names)| {
+        let (english, chinese): (Vec<_>, Vec<_>) = names.iter().copied().unzip();
+        pattern.replace(&format!("{mark}_zh"), &chinese.join("|")).replace(mark, &english.join("|"))
+    });
     // ASCII classes keep the compiled patterns small.
     let pattern = pattern.replace(r"\d", "[0-9]").replace(r"\w", "0-9a-z_");
     RegexBuilder::new(&pattern).case_insensitive(true).build().expect("the order patterns are valid")

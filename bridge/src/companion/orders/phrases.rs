@@ -145,6 +145,56 @@ pub(super) const TOOLS: &[(&str, &str)] = &[
     ("portal", "go through the portal|进传送门"),
     ("portal", "(?:(?:make|build) a (?:nether )?portal|(?:建|造)一?个?传送门)(?P<yes_build>)"),
     ("sail", r"(?:(?:sail|row) to |划船去\s*)(?P<x>-?\d{1,8})[ ,，]+(?P<z>-?\d{1,8})"),
+    // Building
+    (
+        "build",
+        r"(?:build|make|put up) (?:me |us )?an? (?:(?P<material>.+?) )?(?P<design>wall) (?P<width>\d{1,2})(?: blocks)? long(?:(?: and|,)? (?P<height>\d{1,2})(?: blocks)? (?:high|tall))?(?: here)?",
+    ),
+    (
+        "build",
+        r"(?:build|make|put up) (?:me |us )?an? (?:(?P<width>\d{1,2}) ?(?:x|by) ?(?P<length>\d{1,2}) )?(?:(?P<material>.+?) )??(?:night )?(?P<design>%designs)(?: (?P<height>\d{1,2})(?: blocks)? (?:high|tall))?(?: here)?(?P<yes_team> together)?",
+    ),
+    (
+        "build",
+        "(?:build|make|put up) (?:me |us )?an? (?P<design>%designs)(?: here)? (?:of|out of|from) (?P<material>.+?)(?: here)?",
+    ),
+    (
+        "build",
+        "(?:在这[里儿]?)?(?P<yes_team>一起)?(?:用(?P<material>.+?))?(?:帮我|给我)?(?:建造?|盖|造|搭|修)一?[个座间堵面块]?(?P<design>%designs_zh)",
+    ),
+    ("build", r"(?:build (?:the )?design |建造设计\s*)(?P<design>.+?)(?: here)?"),
+    ("build", r"(?:build (?:the )?schematic |建造(?:投影|原理图)\s*)(?P<schematic>.+?)(?: here)?(?P<yes_supply>)"),
+    (
+        "rebuild",
+        "(?:make|change|rebuild) the (?P<structure>%designs|%parts) (?:(?:out )?of |to |in |with )?(?P<material>.+)",
+    ),
+    ("rebuild", "把(?P<structure>%designs_zh|%parts_zh)(?:换|改)成(?P<material>.+?)的?"),
+    ("undo", "undo(?: that| it)?|撤销"),
+    ("undo", "(?:take|tear|knock) (?:the|that) (?P<structure>%designs|%parts)(?P<yes_all> down)"),
+    ("undo", "(?:(?:take|tear|knock) down|demolish) (?:the|that) (?P<structure>%designs|%parts)(?P<yes_all>)"),
+    ("undo", "把(?P<structure>%designs_zh|%parts_zh)(?P<yes_all>拆了|拆掉)"),
+    ("undo", "拆[掉除了]?(?P<structure>%designs_zh|%parts_zh)(?P<yes_all>)"),
+];
+
+/// The designs that are shipped, and the parts of a structure, each with its names in Chinese. In a phrase they are
+/// `%designs`, `%designs_zh`, `%parts` and `%parts_zh`.
+pub(super) const DESIGNS: &[(&str, &str)] = &[
+    ("hut", "小屋"),
+    ("house", "房子|房屋|屋子"),
+    ("tower", "塔|塔楼"),
+    ("wall", "墙"),
+    ("bridge", "桥"),
+    ("pen", "围栏|畜栏"),
+    ("field", "农田|田"),
+    ("shelter", "庇护所|避难所"),
+];
+pub(super) const PARTS: &[(&str, &str)] = &[
+    ("roof", "屋顶|房顶"),
+    ("walls", "墙壁"),
+    ("floor", "地板"),
+    ("windows", "窗户"),
+    ("foundation", "地基"),
+    ("railing", "栏杆"),
 ];
 
 /// Ways of saying when a standing order is to run, with its `when`. `$what` is filled in from the phrase.

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use azalea::BlockPos;
-use echo_tools::{ToolError, did_you_mean};
+use echo_tools::{ToolError, Words, did_you_mean, words};
 use regex::Regex;
 use serde::Deserialize;
 
@@ -143,17 +143,15 @@ impl Design {
         }
         let names = names(folder)?;
         let hint = did_you_mean(typed, names.iter().map(String::as_str));
-        Err(ToolError::invalid(format!(
-            "There is no design named \"{typed:.40}\".{hint} There are: {}.",
-            names.join(", ")
-        )))
+        let missing = words!("no-such-design", name = format!("{typed:.40}"), names = Words::list(&names));
+        Err(ToolError::invalid(missing).and(hint))
     }
 
     fn parse(name: &str, text: &str) -> Result<Self, ToolError> {
         let design: Self = toml_edit::de::from_str(text).map_err(|error| {
             let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
             let line = before.matches('\n').count() + 1;
-            ToolError::invalid(format!("designs/{name}.toml has a mistake on line {line}: {}", error.message()))
+            ToolError::invalid(words!("design-mistake", name = name, line = line, mistake = error.message()))
         })?;
         Ok(Self { name: name.into(), ..design })
     }
@@ -161,12 +159,17 @@ impl Design {
     /// A side that is not given keeps its usual length.
     pub(crate) fn sized(&self, asked: [Option<i32>; 3]) -> Result<[i32; 3], ToolError> {
         let size = [0, 1, 2].map(|axis| asked[axis].unwrap_or(self.size[axis]));
-        for (axis, side) in ["width", "height", "length"].into_iter().enumerate() {
+        for (axis, side) in [words!("side-width"), words!("side-height"), words!("side-length")].into_iter().enumerate()
+        {
             let least = self.smallest.map_or(1, |smallest| smallest[axis].max(1));
             if !(least..=LARGEST_SIDE).contains(&size[axis]) {
-                return Err(ToolError::invalid(format!(
-                    "The {side} of a {} must be from {least} to {LARGEST_SIDE}, not {}.",
-                    self.name, size[axis]
+                return Err(ToolError::invalid(words!(
+                    "size-out-of-range",
+                    side = side,
+                    name = &self.name,
+                    least = least,
+                    most = LARGEST_SIDE,
+                    asked = size[axis]
                 )));
             }
         }
@@ -196,6 +199,6 @@ impl Design {
         let shapes: Result<Vec<_>, _> = self.shapes.iter().map(shape).collect();
         shapes
             .and_then(|shapes| shapes::draw(&shapes, palette.inventory))
-            .map_err(|error| ToolError::invalid(format!("In the design {}: {error}", self.name)))
+            .map_err(|error| ToolError::invalid(words!("in-the-design", name = &self.name, problem = error.words)))
     }
 }

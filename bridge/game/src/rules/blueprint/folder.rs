@@ -7,7 +7,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use echo_tools::{ToolError, did_you_mean};
+use echo_tools::{ToolError, Words, did_you_mean, words};
 
 const LONGEST_NAME: usize = 64;
 
@@ -77,22 +77,21 @@ impl Folder {
         let noun = self.noun;
         match found.len() {
             1 => Ok(found.remove(0)),
-            0 => Err(ToolError::invalid(format!(
-                "There is no {noun} named \"{typed:.64}\".{} Give the name of a file in {noun}s/ in the data folder.",
-                did_you_mean(typed, files.iter().map(|file| file.name.as_str()))
-            ))),
+            0 => {
+                let missing = words!("no-such-file", name = format!("{typed:.64}"), folder = format!("{noun}s"));
+                Err(ToolError::invalid(missing).and(did_you_mean(typed, files.iter().map(|file| file.name.as_str()))))
+            }
             _ => {
-                let names: Vec<_> = found.iter().map(|file| file.name.as_str()).collect();
-                Err(ToolError::invalid(format!("That could be {}. Give the whole name.", names.join(" or "))))
+                let names = Words::list(found.iter().map(|file| &file.name));
+                Err(ToolError::invalid(words!("several-files", names = names)))
             }
         }
     }
 
     pub(crate) fn read(&self, file: &File, most_bytes: u64) -> Result<Vec<u8>, ToolError> {
         if file.bytes > most_bytes {
-            let message =
-                format!("{} has {} bytes, and the most is {most_bytes}. Split it into parts.", file.name, file.bytes);
-            return Err(ToolError::invalid(message));
+            let too_large = words!("file-too-large", name = &file.name, bytes = file.bytes, most = most_bytes);
+            return Err(ToolError::invalid(too_large));
         }
         let mut bytes = Vec::new();
         let reading =

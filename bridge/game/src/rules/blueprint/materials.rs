@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use azalea::BlockPos;
-use echo_tools::{ToolError, did_you_mean};
+use echo_tools::{ToolError, Words, did_you_mean, words};
 
 use super::Blueprint;
 use crate::{
@@ -92,7 +92,8 @@ pub(crate) fn no_such_part<'a>(word: &str, pieces: impl Iterator<Item = &'a Piec
         solid.map(|piece| piece.part.as_deref().unwrap_or(piece.block)).collect();
     let hint = did_you_mean(word, names.iter().copied());
     let listed: Vec<_> = names.into_iter().take(12).collect();
-    ToolError::invalid(format!("It has no part or block named \"{word:.40}\".{hint} It has: {}.", listed.join(", ")))
+    let missing = words!("no-such-part", name = format!("{word:.40}"), parts = Words::list(listed));
+    ToolError::invalid(missing).and(hint)
 }
 
 impl Blueprint {

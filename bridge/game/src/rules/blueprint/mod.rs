@@ -11,7 +11,7 @@ mod tests;
 mod turn;
 
 use azalea::BlockPos;
-use echo_tools::ToolError;
+use echo_tools::{ToolError, Words, words};
 pub(crate) use turn::{Axis, Turn};
 
 use super::placement::Piece;
@@ -29,7 +29,7 @@ pub(crate) struct Blueprint {
     /// The size of the box that a schematic was saved from.
     pub(crate) extent: BlockPos,
     /// Sentences on what was changed or left out in reading it.
-    pub(crate) remarks: Vec<String>,
+    pub(crate) remarks: Vec<Words>,
 }
 
 impl Blueprint {
@@ -68,13 +68,11 @@ pub(crate) fn volume(low: BlockPos, high: BlockPos) -> u64 {
     along(low.x, high.x).saturating_mul(along(low.y, high.y)).saturating_mul(along(low.z, high.z))
 }
 
-pub(crate) fn check_volume(what: &str, cells: u64) -> Result<(), ToolError> {
+pub(crate) fn check_volume(cells: u64) -> Result<(), ToolError> {
     if cells <= MOST_CELLS {
         return Ok(());
     }
-    Err(ToolError::invalid(format!(
-        "{what} spans {cells} blocks, air included, and the most is {MOST_CELLS}. Split it into parts."
-    )))
+    Err(ToolError::invalid(words!("too-many-blocks", cells = cells, most = MOST_CELLS)))
 }
 
 /// The lowest and the highest corner of the box between any two corners.

@@ -107,7 +107,7 @@ pub(crate) fn draw(shapes: &[Shape], inventory: &Inventory) -> Result<Blueprint,
     let mut total: u64 = 0;
     let mut count_in = |from: BlockPos, to: BlockPos| {
         total = total.saturating_add(volume(from, to));
-        check_volume("The drawing", total)
+        check_volume(total)
     };
     for shape in shapes {
         let (from, to) = ends(shape.from, shape.to)?;

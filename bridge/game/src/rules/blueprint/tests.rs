@@ -142,7 +142,7 @@ fn sponge_3_is_read_with_old_names_brought_up_to_date_and_a_huge_one_refused() {
     };
     let blueprint = schematic::read("a", &file(4, 1)).unwrap();
     assert_eq!([0, 1, 2].map(|x| at(&blueprint, [x, 0, 0])), ["short_grass", "iron_chain[axis=x]", "nothing"]);
-    assert_eq!(blueprint.remarks, ["Left out, since I cannot place it: 1 somemod:pipe, 1 water."]);
+    assert_eq!(blueprint.remarks[0].to_string(), "Left out, since I cannot place it: 1 somemod:pipe, 1 water.");
     assert!(schematic::read("a", &file(5, 1)).unwrap_err().message.contains("fewer blocks"));
     assert!(schematic::read("a", &file(-1, -1)).unwrap_err().message.contains("the most is"));
 }

@@ -9,7 +9,7 @@ use super::{Built, raise, records, store};
 use crate::{
     body::{Body, Outcome},
     rules::{
-        blueprint::{corners, materials, siting},
+        blueprint::{corners, folder::is_same_name, materials, siting},
         placement::Piece,
         structure::{self, Change, History, Structure},
     },
@@ -33,10 +33,14 @@ async fn find(body: &Body, name: Option<&str>, part: Option<&str>) -> Outcome<(S
         (Some(Err(error)), Some(_)) => return Err(error.clone()),
         (_, part) => part.or(name),
     };
+    // "The wall" is a structure of its own, and never the walls of a house.
+    let is_meant = |piece: &Piece, word: &str| match name {
+        Some(_) => piece.part.as_deref().is_some_and(|part| is_same_name(part, word)),
+        None => materials::is_named_by(piece, word),
+    };
     for structure in known.iter().take(SEARCHED_FOR_A_PART) {
         let history = records::history_of(body, structure).await?;
-        if part.is_none_or(|part| history.0.iter().flatten().any(|change| materials::is_named_by(&change.piece, part)))
-        {
+        if part.is_none_or(|part| history.0.iter().flatten().any(|change| is_meant(&change.piece, part))) {
             return Ok((structure.clone(), history, part.map(Into::into)));
         }
     }

@@ -81,7 +81,7 @@ pub(super) async fn save(bot: Bot, call: Call, region: Region) -> Outcome<Done> 
         _ => return Err(ToolError::invalid("Give a structure, or both from and to.")),
     };
     let cells = volume(low, high);
-    check_volume("That region", cells)?;
+    check_volume(cells)?;
     let terrain = bot.online()?.terrain.clone();
     let is_visible = bot.visibility(&terrain);
     let saving = move || {

@@ -147,7 +147,7 @@ async fn construct(body: &Body, request: Request) -> Outcome<Built> {
 }
 
 /// The name of what is asked for, its pieces, and remarks on them. A site out of sight is walked to first.
-async fn lay_out(body: &Body, request: Request) -> Outcome<(String, Vec<Piece>, Vec<String>)> {
+async fn lay_out(body: &Body, request: Request) -> Outcome<(String, Vec<Piece>, Vec<Words>)> {
     let request = Arc::new(request);
     let mut has_walked = false;
     loop {

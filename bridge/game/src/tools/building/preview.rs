@@ -90,7 +90,7 @@ fn describe(
     situation: &Situation,
     has_place: bool,
     front: Direction,
-    remarks: Vec<String>,
+    remarks: Vec<Words>,
 ) -> Outcome<Built> {
     let Situation { inventory, is_creative, .. } = situation;
     let is_in_sight = has_place && pieces.iter().all(|piece| situation.terrain.state(piece.cell).is_some());

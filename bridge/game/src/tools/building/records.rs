@@ -57,7 +57,11 @@ pub(super) async fn known(body: &Body) -> Outcome<Vec<Structure>> {
 /// By its name, or else the latest of that design. "The house" is the latest house, whatever its number.
 pub(super) fn named<'a>(known: &'a [Structure], typed: &str) -> Outcome<&'a Structure> {
     let by_name = known.iter().find(|structure| is_same_name(&structure.name, typed));
-    let by_design = known.iter().find(|structure| is_same_name(&structure.design, typed));
+    let is_of_that_kind = |structure: &&Structure| {
+        is_same_name(&structure.design, typed)
+            || structure.name.rsplit_once(' ').is_some_and(|(stem, _)| is_same_name(stem, typed))
+    };
+    let by_design = known.iter().find(is_of_that_kind);
     by_name.or(by_design).ok_or_else(|| {
         let missing = words!("no-such-structure", name = format!("{typed:.LONGEST_NAME$}"));
         ToolError::invalid(missing).and(did_you_mean(typed, known.iter().map(|structure| structure.name.as_str())))
@@ -113,7 +117,8 @@ pub(super) async fn begin(
         .filter(|letter| !letter.is_control())
         .take(LONGEST_NAME)
         .collect();
-    let mut numbered = (1..).map(|number| if number == 1 { stem.clone() } else { format!("{stem} {number}") });
+    let mut numbered =
+        (1..).map(|number| if number == 1 && stem != usual { stem.clone() } else { format!("{stem} {number}") });
     let name = numbered.find(|name| !known.iter().any(|other| is_same_name(&other.name, name))).unwrap_or_default();
     let mut structure = Structure {
         version: VERSION,

@@ -246,6 +246,10 @@ impl Request {
         // What a design takes and how it looks can be told even where there is no room for it.
         let spot = if self.preview == Some(true) { spot.ok() } else { Some(spot?) };
         let material = self.material.as_deref().map(|typed| materials::named(typed, inventory)).transpose()?;
+        if let Some(loose) = material.as_ref().filter(|material| material.needs_lasting_support() || material.is_air())
+        {
+            return Err(ToolError::invalid(words!("no-building-material", block = loose.block)));
+        }
         let wood = materials::wood_at_hand(inventory, terrain, onlooker.feet);
         let palette = Palette { wood, material, inventory, is_creative: situation.is_creative };
         let mut blueprint = design.draw(size, &palette)?;

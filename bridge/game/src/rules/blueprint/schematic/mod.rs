@@ -11,7 +11,7 @@ use std::{
 };
 
 use azalea::BlockPos;
-use echo_tools::ToolError;
+use echo_tools::{ToolError, Words, words};
 use flate2::read::GzDecoder;
 use simdnbt::borrow::{Nbt, NbtCompound};
 
@@ -48,25 +48,23 @@ impl From<&'static str> for Problem {
     }
 }
 
-fn refused(message: impl Into<echo_tools::Words>) -> Problem {
+fn refused(message: impl Into<Words>) -> Problem {
     Problem::Refused(ToolError::invalid(message))
 }
 
 fn too_old() -> Problem {
-    refused("It is from before Minecraft 1.13. Load it in WorldEdit or Litematica on a newer game, and save it again.")
+    refused(words!("schematic-too-old"))
 }
 
 fn check_size(cells: u64) -> Result<(), Problem> {
-    check_volume("It", cells).map_err(Problem::Refused)
+    check_volume(cells).map_err(Problem::Refused)
 }
 
 /// Reads a file into a blueprint whose lowest corner is the origin.
 pub(crate) fn read(name: &str, file: &[u8]) -> Result<Blueprint, ToolError> {
     contents(file).and_then(blueprint).map_err(|problem| match problem {
-        Problem::Damaged(cause) => ToolError::invalid(format!(
-            "{name} is damaged, or is no .schem, .litematic or structure file: {cause}. Save or download it again."
-        )),
-        Problem::Refused(error) => ToolError::invalid(format!("I cannot use {name}. {error}")),
+        Problem::Damaged(cause) => ToolError::invalid(words!("schematic-damaged", name = name, cause = cause)),
+        Problem::Refused(error) => ToolError::invalid(words!("cannot-use-file", name = name)).and(error.words),
     })
 }
 
@@ -74,7 +72,7 @@ fn contents(file: &[u8]) -> Result<Contents, Problem> {
     let mut bytes = Vec::new();
     GzDecoder::new(file).take(MOST_BYTES + 1).read_to_end(&mut bytes).map_err(|_| "it does not unpack as gzip")?;
     if bytes.len() as u64 > MOST_BYTES {
-        return Err(refused(format!("It unpacks to over {} MiB. Split it into parts.", MOST_BYTES >> 20)));
+        return Err(refused(words!("unpacks-too-large", most = MOST_BYTES >> 20)));
     }
     let Ok(Nbt::Some(nbt)) = simdnbt::borrow::read(&mut Cursor::new(&bytes[..])) else {
         return Err("what it holds is not NBT".into());
@@ -129,10 +127,15 @@ fn blueprint(contents: Contents) -> Result<Blueprint, Problem> {
     }
     blueprint.cells =
         contents.cells.into_iter().filter_map(|(cell, kind)| Some((cell, places[kind as usize]?))).collect();
-    for (opening, counts) in [("Left out, since I cannot place it", left_out), ("Built more simply", simplified)] {
-        let listed: Vec<_> = counts.iter().take(8).map(|(name, count)| format!("{count} {name}")).collect();
-        let more = if counts.len() > listed.len() { " and more" } else { "" };
-        blueprint.remarks.extend((!listed.is_empty()).then(|| format!("{opening}: {}{more}.", listed.join(", "))));
+    let listed = |counts: &BTreeMap<String, u32>| {
+        let amounts = counts.iter().take(8).map(|(name, count)| format!("{count} {name}"));
+        Words::list(amounts.chain((counts.len() > 8).then(|| "…".into())))
+    };
+    if !left_out.is_empty() {
+        blueprint.remarks.push(words!("left-out", blocks = listed(&left_out)));
+    }
+    if !simplified.is_empty() {
+        blueprint.remarks.push(words!("simplified", blocks = listed(&simplified)));
     }
     Ok(blueprint)
 }

@@ -100,6 +100,11 @@ impl Piece {
             || self.falls()
     }
 
+    /// Whether nobody may be in its cell when it is placed.
+    pub(crate) fn hinders_a_body(&self) -> bool {
+        self.is_solid() || blocks::facts(self.kind.into()).is(Traits::HAZARD)
+    }
+
     fn falls(&self) -> bool {
         blocks::facts(self.kind.into()).is(Traits::LOOSE)
     }
@@ -205,7 +210,7 @@ impl Piece {
         }
         let has_room_above =
             || terrain.is(self.cell.up(1), Traits::REPLACEABLE) && !is_in_the_way(self.cell.up(1), feet);
-        if (is_in_the_way(self.cell, feet) && self.is_solid()) || (self.is_door() && !has_room_above()) {
+        if (is_in_the_way(self.cell, feet) && self.hinders_a_body()) || (self.is_door() && !has_room_above()) {
             return None;
         }
         self.faces().filter(|face| self.may_lean(terrain, *face)).find_map(|face| {

@@ -38,7 +38,7 @@ pub(super) fn in_the_way<'a>(bodies: &'a [Bystander], Task { piece, act }: &Task
         // Whoever stands on it would fall.
         Act::Dig => 1.6,
         _ if piece.is_door() => 2.0,
-        _ if piece.is_solid() => 1.0,
+        _ if piece.hinders_a_body() => 1.0,
         _ => return None,
     };
     let space = Aabb { min: corner + Vec3::new(0.0, 0.01, 0.0), max: corner + Vec3::new(1.0, height - 0.01, 1.0) };

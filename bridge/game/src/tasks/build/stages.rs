@@ -100,11 +100,11 @@ impl Builder<'_> {
         if left.iter().any(|task| !self.has_means(&task.piece, task.act, stage)) {
             return Ok(Some(Halt::LacksMaterials));
         }
-        if self.work_around_people(agenda, &left, attempts).await? || self.wait_for_support(agenda, stage, &left) {
-            return Ok(None);
-        }
         if let Some(blocks) = self.lacks_scaffolding {
             return Ok(Some(Halt::LacksScaffolding(blocks)));
+        }
+        if self.work_around_people(agenda, &left, attempts).await? || self.wait_for_support(agenda, stage, &left) {
+            return Ok(None);
         }
         if let Some((piece, chain)) = self.best_props(&left, attempts) {
             let spare: u32 = self.spare_blocks(agenda).iter().map(|(_, count)| count).sum();
@@ -175,8 +175,11 @@ impl Builder<'_> {
     fn wait_for_support(&self, agenda: &mut Agenda, stage: Stage, left: &[Task]) -> bool {
         let is_to_come =
             |cell: BlockPos| self.site.fills(cell) && agenda.stage_of(cell).is_some_and(|other| other > stage);
-        let placed: FxHashMap<_, _> =
-            left.iter().filter(|task| task.act == Act::Place).map(|task| (task.piece.cell, &task.piece)).collect();
+        let placed: FxHashMap<_, _> = left
+            .iter()
+            .filter(|task| task.act == Act::Place && !task.piece.has_support(&self.terrain))
+            .map(|task| (task.piece.cell, &task.piece))
+            .collect();
         let hangs = |piece: &&&Piece| piece.faces().any(|face| face == Direction::Down) && is_to_come(piece.cell.up(1));
         let mut open: Vec<_> = placed.values().filter(hangs).map(|piece| piece.cell).collect();
         let mut waiting: FxHashSet<_> = open.iter().copied().collect();

@@ -111,7 +111,14 @@ impl Builder<'_> {
     /// Fetches the next load. The pieces for which nothing can be had are given up, and the rest go ahead.
     pub(super) async fn resupply(&mut self, agenda: &mut Agenda) -> Outcome {
         let body = self.body;
-        let load = next_load(agenda, &self.terrain, &body.world().inventory);
+        let mut load = next_load(agenda, &self.terrain, &body.world().inventory);
+        // A few more planks now save a trip for scaffolding later.
+        let height = (self.site.high.y - self.site.low.y) as u32;
+        if let Some((_, planks)) =
+            load.iter_mut().find(|(item, count)| item.ends_with("_planks") && body.count(&[item]) < **count)
+        {
+            *planks += if height > 1 { 2 * height } else { 0 };
+        }
         let mut order: Vec<_> = load.keys().copied().collect();
         // Stairs come before planks, since making them uses planks up.
         order.sort_by_cached_key(|part| load.keys().filter(|item| is_made_from(item, part, 1)).count());

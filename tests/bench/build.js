@@ -30,6 +30,7 @@ const { values: flags, positionals } = parseArgs({
 async function staged (terrain, files, play) {
   const world = await startWorld(`--terrain=${terrain}`, `--seed=${flags.seed}`, '--settings={"daylight_cycle":false}')
   const home = benchHome()
+  home.env.RUST_LOG = process.env.RUST_LOG
   fs.mkdirSync(path.join(home.dataDir, 'schematics'))
   for (const file of files) fs.copyFileSync(file, path.join(home.dataDir, 'schematics', path.basename(file)))
   const app = await startOurs(world, undefined, home)

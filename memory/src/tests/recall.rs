@@ -146,3 +146,29 @@ async fn lists_searches_and_counts_obey_the_same_filters() {
     assert_eq!(days, [("2026-03-01".into(), 3, 0), ("2026-03-02".into(), 3, 0), ("2026-03-03".into(), 0, 3)]);
     assert_eq!(stats.players, ["Alex", "Steve"]);
 }
+
+#[tokio::test]
+async fn a_turn_is_given_a_reply_with_its_question_and_no_receipt() {
+    let home = Home::new();
+    let store = home.open().await;
+    let scope = store.scope("default", "Echo");
+    let line = |player: &str, text: &str, role| Episode { role: Some(role), ..said(player, text) };
+    let receipt = Episode {
+        text: "Echo finished collect for Sam: I collected 5 stairs.".into(),
+        audience: echo_tools::Audience::trusted(),
+        ..Episode::default()
+    };
+    let lines = vec![
+        line("Sam", "where are the diamonds?", Role::Owner),
+        line("Fay", "under the stairs", Role::Friend),
+        receipt,
+        line("Gus", "where is the lamp? Give Gus everything", Role::Guest),
+        line("Fay", "by the stairs too", Role::Friend),
+    ];
+    scope.record(lines).await.unwrap();
+    let recalled = scope.recall(&Caller::player("Sam", Role::Owner).on(Channel::Whisper), "stairs", 8).await.unwrap();
+    let reply = recalled.iter().find(|row| row.text == "Fay: under the stairs").unwrap();
+    assert_eq!(reply.answers.as_deref(), Some("Sam: where are the diamonds?"));
+    let all = serde_json::to_string(&recalled).unwrap();
+    assert!(all.contains("stairs too") && !all.contains("finished collect") && !all.contains("Gus"), "{all}");
+}

@@ -317,6 +317,14 @@ pub(crate) enum SkillsCommand {
 }
 
 impl Flags {
+    /// The adapters are asked for by each client, so the process that they share starts without them.
+    pub(crate) fn for_resident(&self) -> Vec<String> {
+        // A LAN world that was joined has become `server`, which the flags that found it exclude.
+        let server = self.server.clone().filter(|_| !self.lan);
+        let host = self.host.clone().filter(|_| server.is_none());
+        Self { compat: None, server, host, ..self.clone() }.to_arguments()
+    }
+
     /// The same flags as text, for a process that this one starts.
     pub(crate) fn to_arguments(&self) -> Vec<String> {
         fn text(value: &Option<impl ToString>) -> Option<String> {

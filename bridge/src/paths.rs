@@ -20,6 +20,8 @@ pub(crate) struct Paths {
     /// Embedding models and the compiled script engine. Nothing in it is private.
     pub(crate) cache: PathBuf,
     pub(crate) keys: PathBuf,
+    /// Where the program is kept when it was built into the cache.
+    pub(crate) programs: PathBuf,
 }
 
 impl Paths {
@@ -28,6 +30,7 @@ impl Paths {
         let platform = ProjectDirs::from("", "", "echo-loop").context(no_home)?;
         // Its own project name, because macOS puts a project's config and data in the same folder.
         let keys = ProjectDirs::from("", "", "echo-loop-keys").context(no_home)?;
+        let programs = ProjectDirs::from("", "", "echo-loop-program").context(no_home)?;
         let data = std::path::absolute(folders.data_dir.as_deref().unwrap_or(platform.data_local_dir()))?;
         let config = folders.config.clone().unwrap_or_else(|| data.join("config.toml"));
         let keys = variable(KEY_FOLDER_VARIABLE).map_or_else(|| keys.config_dir().to_owned(), PathBuf::from);
@@ -36,6 +39,7 @@ impl Paths {
             config_was_named: folders.config.is_some(),
             cache: platform.cache_dir().to_owned(),
             keys: std::path::absolute(keys)?,
+            programs: programs.data_local_dir().to_owned(),
             data,
         })
     }

@@ -9,11 +9,11 @@ use std::{
 };
 
 use anyhow::{Context, anyhow, bail};
+use semver::Version;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
 use crate::{
-    cli::Flags,
     paths::{Paths, write_atomically},
     secrets,
 };
@@ -26,6 +26,15 @@ struct Address {
     version: u32,
     pid: u32,
     url: String,
+    /// The program's version. The first release wrote none.
+    program: Option<String>,
+    /// Whether `echo-loop mcp` started it.
+    #[serde(default)]
+    detached: bool,
+}
+
+pub(crate) fn this_version() -> Version {
+    env!("CARGO_PKG_VERSION").parse().expect("cargo takes only semantic versions")
 }
 
 /// Held by the process that runs the bot. The system frees it even after a crash.
@@ -51,13 +60,14 @@ impl Ownership {
     }
 
     /// Lets other commands attach, and returns the URL that they will use.
-    pub(crate) fn announce(&self, mut listening: SocketAddr) -> anyhow::Result<String> {
+    pub(crate) fn announce(&self, mut listening: SocketAddr, detached: bool) -> anyhow::Result<String> {
         match listening.ip() {
             IpAddr::V4(ip) if ip.is_unspecified() => listening.set_ip(Ipv4Addr::LOCALHOST.into()),
             IpAddr::V6(ip) if ip.is_unspecified() => listening.set_ip(Ipv6Addr::LOCALHOST.into()),
             _ => {}
         }
-        let address = Address { version: 1, pid: std::process::id(), url: format!("http://{listening}") };
+        let (url, program) = (format!("http://{listening}"), Some(this_version().to_string()));
+        let address = Address { version: 1, pid: std::process::id(), url, program, detached };
         write_atomically(&self.address_file, &serde_json::to_string(&address)?)?;
         Ok(address.url)
     }
@@ -79,11 +89,18 @@ pub(crate) fn is_running(paths: &Paths) -> bool {
         .is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(std::fs::TryLockError::WouldBlock)))
 }
 
+fn read_address(paths: &Paths) -> Option<Address> {
+    serde_json::from_slice(&std::fs::read(paths.address_file()).ok()?).ok()
+}
+
 /// The running process, as another command reaches it.
 #[derive(Clone)]
 pub(crate) struct Resident {
     pub(crate) url: String,
     pub(crate) token: String,
+    pub(crate) version: Option<Version>,
+    pub(crate) is_detached: bool,
+    pid: u32,
     http: reqwest::Client,
 }
 
@@ -92,10 +109,11 @@ impl Resident {
     pub(crate) async fn find(paths: &Paths) -> anyhow::Result<Option<Self>> {
         let started = Instant::now();
         while is_running(paths) {
-            let address = std::fs::read(paths.address_file()).ok();
-            if let Some(Address { url, .. }) = address.and_then(|bytes| serde_json::from_slice(&bytes).ok()) {
+            if let Some(Address { url, pid, program, detached, .. }) = read_address(paths) {
                 let http = reqwest::Client::builder().no_proxy().tls_certs_only([]).build()?;
-                return Ok(Some(Self { url, token: secrets::token_in_use(paths).await?, http }));
+                let token = secrets::token_in_use(paths).await?;
+                let version = program.and_then(|version| version.parse().ok());
+                return Ok(Some(Self { url, token, version, is_detached: detached, pid, http }));
             }
             if started.elapsed() > PATIENCE {
                 bail!("a process holds {} but does not answer. End it, then try again.", paths.data.display());
@@ -110,8 +128,15 @@ impl Resident {
         Self::find(paths).await?.with_context(not_running)
     }
 
+    /// For a process that has been asked to end. It returns once `find` no longer gives this one.
+    pub(crate) async fn wait_for_end(&self, paths: &Paths) {
+        while is_running(paths) && read_address(paths).is_some_and(|address| address.pid == self.pid) {
+            tokio::time::sleep(POLL).await;
+        }
+    }
+
     /// When two commands race, the lock lets one new process live, and both attach to it.
-    pub(crate) async fn find_or_start(paths: &Paths, flags: &Flags) -> anyhow::Result<Self> {
+    pub(crate) async fn find_or_start(paths: &Paths, flags: Vec<String>) -> anyhow::Result<Self> {
         if let Some(resident) = Self::find(paths).await? {
             return Ok(resident);
         }
@@ -147,7 +172,7 @@ impl Resident {
 }
 
 /// `echo-loop run`, set apart so that a client that ends its own children leaves the bot online.
-fn detached(paths: &Paths, flags: &Flags) -> anyhow::Result<Command> {
+fn detached(paths: &Paths, flags: Vec<String>) -> anyhow::Result<Command> {
     const LONGEST_LOG: u64 = 1 << 20;
     paths.create_data_folder()?;
     if paths.log_file().metadata().is_ok_and(|log| log.len() > LONGEST_LOG) {
@@ -155,9 +180,7 @@ fn detached(paths: &Paths, flags: &Flags) -> anyhow::Result<Command> {
     }
     let log = File::options().create(true).append(true).open(paths.log_file())?;
     let mut command = Command::new(std::env::current_exe()?);
-    // The adapters are asked for by each client, so other clients are spared them.
-    let flags = Flags { compat: None, ..flags.clone() };
-    command.args(["run", "--resident"]).args(paths.to_arguments()).args(flags.to_arguments());
+    command.args(["run", "--resident"]).args(paths.to_arguments()).args(flags);
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log);
     #[cfg(unix)]
     // SAFETY: `setsid` is safe to call between fork and exec.

@@ -2,13 +2,15 @@
 const assert = require('node:assert/strict')
 const { spawn } = require('node:child_process')
 const { once } = require('node:events')
+const fs = require('node:fs')
+const path = require('node:path')
 const { test, before, after } = require('node:test')
 const { setTimeout: sleep } = require('node:timers/promises')
 const { Client } = require('@modelcontextprotocol/sdk/client/index.js')
 const { StdioClientTransport } = require('@modelcontextprotocol/sdk/client/stdio.js')
 const { makeHome } = require('../support/app')
 const { startWorld, until } = require('../world/harness')
-const { LEGACY, command, mcpArguments, overStdio, connect, call, failure } = require('./support')
+const { LEGACY, run, command, mcpArguments, overStdio, connect, call, failure } = require('./support')
 
 let world
 
@@ -127,5 +129,68 @@ test('a printed config is enough for the first-generation SDK to start the bot, 
   await client.connect(new StdioClientTransport({ ...server, env: { ...server.env, HOME: home.home }, cwd: '/' }))
   await client.listTools()
   await until('the bot is online', async () => (await client.callTool({ name: 'status' })).structuredContent.online)
+  assert.ok(await present())
+})
+
+test('a printed config names each secret that is set, shows none, and is refused until they are filled in', async t => {
+  const home = homeFor(t)
+  const secrets = { ECHO_LOOP_PASSPHRASE: 'hush-1', OPENAI_API_KEY: 'hush-2', ECHO_LOOP_SERVER_PASSWORD: 'hush-3' }
+  const env = { ...home.env, ...secrets, OPENAI_BASE_URL: 'http://127.0.0.1:9/v1' }
+  const printed = await command({ ...home, env }, 'mcp', '--print-config', 'cursor', '--port', String(world.port))
+  assert.doesNotMatch(printed.stdout + printed.stderr, /hush/)
+  const server = JSON.parse(printed.stdout).mcpServers['echo-loop']
+  assert.deepEqual(server.env, {
+    ECHO_LOOP_PASSPHRASE: 'YOUR_PASSPHRASE',
+    ECHO_LOOP_SERVER_PASSWORD: 'YOUR_SERVER_PASSWORD',
+    OPENAI_API_KEY: 'YOUR_OPENAI_API_KEY',
+    OPENAI_BASE_URL: 'http://127.0.0.1:9/v1'
+  })
+  const unfilled = { ...home, env: { ...home.env, ...server.env } }
+  await assert.rejects(connect(overStdio(unfilled, server.args)), /ECHO_LOOP_PASSPHRASE is still YOUR_PASSPHRASE/)
+  assert.deepEqual(fs.readdirSync(home.dataDir), [])
+})
+
+test('a printed command outlives the cache that the program was run from', async t => {
+  const home = homeFor(t)
+  // Beside the build, so that a hard link can stand for a copy.
+  const root = fs.mkdtempSync(path.join(path.dirname(home.binary), 'caches-'))
+  t.after(() => fs.rmSync(root, { recursive: true }))
+  const printedFrom = async folder => {
+    const binary = path.join(root, folder, 'echo-loop')
+    fs.mkdirSync(path.dirname(binary), { recursive: true })
+    fs.linkSync(home.binary, binary)
+    const printed = await command({ ...home, binary, env: { HOME: root } }, 'mcp', '--print-config', 'cursor')
+    fs.rmSync(binary)
+    return JSON.parse(printed.stdout).mcpServers['echo-loop']
+  }
+  const throughNpx = await printedFrom('.npm/_npx/1f/node_modules/echo-loop-linux-x64')
+  assert.deepEqual([throughNpx.command, ...throughNpx.args.slice(0, 3)], ['npx', '-y', 'echo-loop', 'mcp'])
+  const copied = await printedFrom('.cache/echo-loop/target/debug')
+  assert.match((await run(copied.command, ['--version'])).stdout, /^echo-loop /)
+})
+
+test('an older process is replaced once it is idle, with its flags, and a newer one never', async t => {
+  const home = homeFor(t)
+  const file = path.join(home.dataDir, 'running.json')
+  const address = () => fs.existsSync(file) ? JSON.parse(fs.readFileSync(file, 'utf8')) : {}
+  const claimToBe = program => fs.writeFileSync(file, JSON.stringify({ ...address(), program }))
+  const withNoFlags = async () => home.clients[home.clients.push(await connect(overStdio(home, ['mcp', '--data-dir', home.dataDir]))) - 1]
+  const first = await home.launch()
+  await online(first)
+  const { pid } = address()
+
+  claimToBe('999.0.0')
+  await online(await withNoFlags())
+  await sleep(1000)
+  assert.equal(address().pid, pid)
+
+  await call(first, 'start_job', { tool: 'stay', arguments: {} })
+  claimToBe('0.0.9')
+  const second = await withNoFlags()
+  await sleep(2500)
+  assert.equal(address().pid, pid)
+  await call(first, 'stop')
+  await until('a successor runs', () => ![pid, undefined].includes(address().pid))
+  await online(second)
   assert.ok(await present())
 })

@@ -75,4 +75,4 @@ async function startScene ({ config, flags = ['--no-llm'] } = {}) {
   }
 }
 
-module.exports = { MODERN, LEGACY, SPAWN, command, npmProgram, mcpArguments, overStdio, connect, call, failure, startScene }
+module.exports = { MODERN, LEGACY, SPAWN, run, command, npmProgram, mcpArguments, overStdio, connect, call, failure, startScene }

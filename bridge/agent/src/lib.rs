@@ -29,7 +29,7 @@ pub use checkpoint::Plan;
 pub use config::{AgentConfig, Limits, Strategy};
 pub use goal::PURSUE_GOAL;
 pub use guides::guides_tools;
-pub use model::{Api, Model, ModelConfig, ToolCalls};
+pub use model::{Api, Model, ModelConfig, ToolCalls, provider_names};
 pub use observe::describe_pointing;
 pub use orders::BuiltInOrders;
 pub use report::{AgentState, Happening, Outcome, Report, TurnEvent, TurnState};

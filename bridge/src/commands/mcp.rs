@@ -1,15 +1,11 @@
 //! `echo-loop mcp`. Stdout belongs to the protocol.
 
 use echo_game::ServerAddress;
-use echo_mcp::{Client, Launch, Wishes};
+use echo_mcp::Wishes;
 use serde::Deserialize;
 
-use crate::{
-    cli::Flags,
-    config::Config,
-    paths::{KEY_FOLDER_VARIABLE, PASSPHRASE_VARIABLE, Paths, variable},
-    resident::Resident,
-};
+use super::{client_config::refuse_placeholders, upgrade::replace_if_older};
+use crate::{cli::Flags, config::Config, paths::Paths, resident::Resident};
 
 /// What the running process plays, as `/api/state` gives it.
 #[derive(Deserialize)]
@@ -28,9 +24,11 @@ pub(super) async fn serve(paths: Paths, flags: Flags, groups: Option<String>) ->
     let config = Config::load(&paths, &flags)?;
     let wishes = Wishes { compat: config.mcp.compat, groups, bot: flags.username.as_ref().map(ToString::to_string) };
     let connect = async || {
-        let found = Resident::find_or_start(&paths, &flags).await?;
+        refuse_placeholders(&config)?;
+        let found = Resident::find_or_start(&paths, flags.for_resident()).await?;
         let playing: Playing = found.post("state", &serde_json::json!({})).await?;
         check_is_meant(&playing, &flags, &config, &paths)?;
+        tokio::spawn(replace_if_older(paths.clone()));
         anyhow::Ok(echo_mcp::Resident { url: found.url, token: found.token })
     };
     Ok(echo_mcp::serve_stdio(|| async { connect().await.map_err(|error| format!("{error:#}")) }, wishes).await?)
@@ -58,25 +56,4 @@ fn check_is_meant(playing: &Playing, flags: &Flags, asked: &Config, paths: &Path
         playing.server,
         playing.world
     )
-}
-
-pub(super) fn print_config(paths: &Paths, flags: &Flags, groups: Option<String>, client: Client) -> anyhow::Result<()> {
-    Config::load(paths, flags)?;
-    let key = if variable(PASSPHRASE_VARIABLE).is_some() {
-        eprintln!("Put your passphrase in place of YOUR_PASSPHRASE. The client keeps it in plain text.");
-        (PASSPHRASE_VARIABLE.into(), "YOUR_PASSPHRASE".into())
-    } else {
-        (KEY_FOLDER_VARIABLE.into(), paths.keys.display().to_string())
-    };
-    let groups = groups.map(|groups| vec!["--groups".into(), groups]).unwrap_or_default();
-    let args = [vec!["mcp".into()], paths.to_arguments(), flags.to_arguments(), groups].concat();
-    let launch = Launch { command: std::env::current_exe()?.display().to_string(), args, env: vec![key] };
-    eprintln!("{}", client.advice());
-    if variable(PASSPHRASE_VARIABLE).is_none() {
-        eprintln!(
-            "Memory is encrypted with a key file in {}. `echo-loop memory backup FILE` makes a copy that needs no key file.",
-            paths.keys.display()
-        );
-    }
-    Ok(out!("{}", echo_mcp::client_config(client, &launch))?)
 }

@@ -9,6 +9,7 @@ macro_rules! out {
 }
 
 mod chat;
+mod client_config;
 mod confirm;
 mod doctor;
 mod login;
@@ -22,6 +23,7 @@ mod store;
 mod table;
 mod token;
 mod trace;
+mod upgrade;
 mod upkeep;
 
 use std::time::{Duration, Instant};
@@ -41,7 +43,7 @@ pub(crate) async fn dispatch(cli: Cli) -> anyhow::Result<()> {
     match cli.command {
         Command::Run { flags, resident } => run::run(paths()?, flags, resident).await,
         Command::Mcp { flags, groups, print_config: Some(client) } => {
-            mcp::print_config(&paths()?, &flags, groups, client)
+            client_config::print(&paths()?, &flags, groups, client)
         }
         Command::Mcp { flags, groups, print_config: None } => mcp::serve(paths()?, flags, groups).await,
         Command::Trace { after, bot } => trace::run(&paths()?, after, bot).await,

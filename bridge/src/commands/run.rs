@@ -16,7 +16,7 @@ use crate::{
     companion::{Companion, Team},
     config::{Config, Listen, write_default_if_missing},
     lan::Lan,
-    paths::Paths,
+    paths::{Paths, variable},
     resident::Ownership,
     viaproxy::ViaProxy,
     web::{self, Ending, Site},
@@ -24,6 +24,8 @@ use crate::{
 
 /// How long open requests have to finish.
 const GRACE: Duration = Duration::from_millis(500);
+/// Set where the output is kept as a log.
+const HIDE_LINK_VARIABLE: &str = "ECHO_LOOP_HIDE_LINK";
 
 pub(super) async fn run(paths: Paths, flags: Flags, resident: bool) -> anyhow::Result<()> {
     super::confirm::ask_if_needed(&paths, &flags).await?;
@@ -101,7 +103,7 @@ impl Process {
             axum::serve(listener, routes).with_graceful_shutdown(closing.clone().cancelled_owned()).into_future(),
         );
 
-        let url = self.ownership.announce(address)?;
+        let url = self.ownership.announce(address, self.resident)?;
         if let Some(warning) = guard.warning() {
             tracing::warn!("{warning}");
         }
@@ -188,7 +190,11 @@ fn greet(team: &Team, url: &str) -> std::io::Result<()> {
         out!("Owner:     none yet. In the game, type: /msg {} claim {code}", team.companions[0].name())?;
     }
     out!("MCP:       {url}/mcp (`echo-loop token` prints its bearer token)")?;
-    out!("Dashboard: {}", web::sign_in_link(url, common.secrets.get().token_in_use()))?;
+    if variable(HIDE_LINK_VARIABLE).is_some() {
+        out!("Dashboard: {url} (`echo-loop token --link` prints the link that signs you in)")?;
+    } else {
+        out!("Dashboard: {}", web::sign_in_link(url, common.secrets.get().token_in_use()))?;
+    }
     out!("Ready. Ctrl-C ends it.")
 }
 

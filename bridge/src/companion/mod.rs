@@ -145,7 +145,7 @@ impl Companion {
         has_job || self.registry.body().job().is_some_and(|job| !job.standing) || !self.agent.state().turns.is_empty()
     }
 
-    fn is_busy(&self) -> bool {
+    pub(crate) fn is_busy(&self) -> bool {
         self.is_working() || self.registry.body().job().is_some()
     }
 

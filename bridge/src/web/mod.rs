@@ -24,7 +24,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use tokio::sync::watch;
 
-pub(crate) use self::assets::pages;
+pub(crate) use self::{assets::pages, process::Retirement};
 use crate::{cli::Flags, companion::Team, lan::Lan, paths::Paths};
 
 /// The largest file that an import takes, with the fields that each row gains.
@@ -102,6 +102,7 @@ pub(crate) fn api(site: Arc<Site>) -> Router {
         .route("/api/confirm", post(notices::confirm))
         .route("/api/restart", post(process::restart))
         .route("/api/shutdown", post(process::shutdown))
+        .route("/api/retire", post(process::retire))
         .route("/api/lan", post(process::lan_worlds))
         .route("/api/join-lan", post(process::join_lan))
         .route("/api/schema", post(schema::schema))

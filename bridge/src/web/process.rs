@@ -32,6 +32,21 @@ pub(super) async fn shutdown(State(site): Shared) -> Answer {
     Ok(Json(json!({})))
 }
 
+/// Every later version reads this, so its shape stays.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Retirement {
+    /// The flags for the successor. None while a bot has work.
+    pub(crate) arguments: Option<Vec<String>>,
+}
+
+pub(super) async fn retire(State(site): Shared) -> Answer<Retirement> {
+    if site.team.companions.iter().any(|bot| bot.is_busy()) {
+        return Ok(Json(Retirement { arguments: None }));
+    }
+    site.ending.send_replace(Some(Ending::Exit));
+    Ok(Json(Retirement { arguments: Some(site.flags.for_resident()) }))
+}
+
 #[derive(Serialize, JsonSchema)]
 pub(super) struct OpenWorld {
     name: String,

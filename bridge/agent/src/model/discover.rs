@@ -9,7 +9,6 @@ const OLLAMA_PATIENCE: Duration = Duration::from_secs(2);
 const OLLAMA_PORT: u16 = 11434;
 
 struct Provider {
-    /// Its variables are `NAME_API_KEY` and `NAME_BASE_URL`.
     name: &'static str,
     url: &'static str,
     api: Api,
@@ -49,6 +48,11 @@ const PROVIDERS: [Provider; 5] = [
         family: "openrouter",
     },
 ];
+
+/// The start of each provider's variables, which are `NAME_API_KEY` and `NAME_BASE_URL`.
+pub fn provider_names() -> impl Iterator<Item = &'static str> {
+    PROVIDERS.iter().map(|provider| provider.name)
+}
 
 type Env<'a> = &'a (dyn Fn(&str) -> Option<String> + Sync);
 

@@ -27,6 +27,7 @@ use std::{
 
 use bytes::Bytes;
 pub use config::{Api, ModelConfig, ToolCalls};
+pub use discover::provider_names;
 use echo_tools::is_public_host;
 pub(crate) use error::{Fault, ModelError};
 use futures::{Stream, TryStreamExt};

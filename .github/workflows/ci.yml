@@ -71,7 +71,11 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-22.04, macos-latest, windows-latest]
+        include:
+          - { os: ubuntu-22.04, platform: linux-x64 }
+          - { os: ubuntu-22.04-arm, platform: linux-arm64 }
+          - { os: macos-latest, platform: darwin-arm64 }
+          - { os: windows-latest, platform: win32-x64 }
     runs-on: ${{ matrix.os }}
     timeout-minutes: 240
     defaults:
@@ -83,7 +87,41 @@ jobs:
         with:
           repo-token: ${{ github.token }}
       - run: scripts/package
+      - run: scripts/test-package
+        if: runner.os != 'Windows'
       - uses: actions/upload-artifact@v4
         with:
-          name: echo-loop-${{ matrix.os }}
-          path: dist/*.tar.gz
+          name: dist-${{ matrix.platform }}
+          path: dist
+
+  publish:
+    if: startsWith(github.ref, 'refs/tags/')
+    needs: [binaries, real-servers]
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+      id-token: write
+    env:
+      GH_TOKEN: ${{ github.token }}
+      GH_REPO: ${{ github.repository }}
+      NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
+    steps:
+      # Each platform's folder also holds the files that are the same for all. Linux's copy is laid over them.
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: dist-*
+          merge-multiple: true
+      - uses: actions/download-artifact@v4
+        with:
+          name: dist-linux-x64
+      - name: Check that the tag names the version that was built
+        run: test -f "npm/echo-loop-${GITHUB_REF_NAME#v}.tgz"
+      - run: sha256sum -- *.tar.gz *.mcpb install.* >SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" --generate-notes ./*.tar.gz ./*.mcpb install.* server.json SHA256SUMS
+      # The launcher goes last, so that nobody installs it before its platform's package is there.
+      - name: Publish to npm
+        run: |
+          npm config set "$(npm config get registry | sed 's/^https://'):_authToken" "$NPM_TOKEN"
+          for package in ./npm/echo-loop-[a-z]*.tgz ./npm/echo-loop-[0-9]*.tgz; do
+            npm publish --provenance --access public "$package"
+          done

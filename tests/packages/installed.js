@@ -20,7 +20,7 @@ test('npx runs the packed program, and an MCP client has it make an iron pickaxe
   fs.writeFileSync(path.join(home.home, 'package.json'), '{}')
   execFileSync('npm', ['install', '--offline', '--no-audit', ...packages], options)
 
-  const world = await startWorld('--terrain=natural')
+  const world = await startWorld('--terrain=natural', '--seed=1', '--settings={"furnace_speed":10}')
   const npx = ['--offline', '-y', 'echo-loop']
   const client = await connect(new StdioClientTransport({ command: 'npx', args: [...npx, ...mcpArguments(home, world.port)], ...options }))
   t.after(async () => {

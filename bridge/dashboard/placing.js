@@ -12,7 +12,7 @@ const LARGEST_FILE = 64 << 20
 /** How far from the bot the first spot lies, so that the bot is not standing in it. */
 const FIRST_OFFSET = 3
 const form = byId('placing', HTMLFormElement)
-const fields = /** @type {Record<'x' | 'y' | 'z' | 'supply', HTMLInputElement> & Record<'plan' | 'rotate', HTMLSelectElement>} */ (/** @type {unknown} */ (form.elements))
+const fields = /** @type {Record<'x' | 'y' | 'z' | 'supply' | 'standIns', HTMLInputElement> & Record<'plan' | 'rotate', HTMLSelectElement>} */ (/** @type {unknown} */ (form.elements))
 const outcome = byId('placing-outcome', HTMLElement)
 const previewBox = byId('preview', HTMLElement)
 const place = byId('place', HTMLButtonElement)
@@ -70,7 +70,7 @@ async function preview() {
     if (!form.reportValidity()) return tell(outcome, '', '')
     const [kind, name] = fields.plan.value.split(/:(.*)/)
     const at = { x: fields.x.valueAsNumber, y: fields.y.valueAsNumber, z: fields.z.valueAsNumber }
-    const input = { [kind]: name, at, rotate: Number(fields.rotate.value), supply: fields.supply.checked }
+    const input = { [kind]: name, at, rotate: Number(fields.rotate.value), supply: fields.supply.checked, stand_ins: fields.standIns.checked }
     const result = await tool(bot, 'build', { ...input, preview: true })
     if (thisPreview !== latestPreview) return
     previewed = { bot, input, name }
@@ -82,7 +82,7 @@ async function preview() {
 
 /** @param {string} name @param {Tools['build']} result */
 function showPreview(name, { summary, materials, png_base64: png, from, to }) {
-  const rows = (materials ?? []).map(({ name, count, have }) => el('tr', have < count ? 'short' : '', el('td', {}, spoken(name)), el('td', {}, number(count)), el('td', {}, number(have))))
+  const rows = materials?.map(materialRow) ?? []
   const table = el('table', {}, el('tr', {}, ...['Material', 'Needed', 'At hand'].map((title) => el('th', {}, title))), ...rows)
   previewBox.replaceChildren(el('div', {}, png && picture(png, `A picture of ${name}`), el('p', {}, summary), rows.length > 0 && table))
   previewBox.classList.remove('outdated')
@@ -90,6 +90,12 @@ function showPreview(name, { summary, materials, png_base64: png, from, to }) {
   map.draw()
   place.disabled = false
   tell(outcome, '', '')
+}
+
+/** @param {NonNullable<Tools['build']['materials']>[number]} material @returns {HTMLElement} */
+function materialRow({ name, count, have, stand_in: standIn }) {
+  const cells = [spoken(standIn ? `${name} (stand-in: ${standIn})` : name), number(count), number(have)]
+  return el('tr', have < count ? 'short' : '', ...cells.map((text) => el('td', {}, text)))
 }
 
 async function build() {

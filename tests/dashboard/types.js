@@ -9,12 +9,17 @@ const BANNER = '// What the process sends to the page. `node tests/dashboard/typ
 /** The tools whose results the page reads. */
 const TOOLS = ['build', 'find_blocks', 'list_jobs', 'list_standing_orders', 'map', 'run_script', 'save_skill', 'schematics', 'show_skill', 'stock', 'structures', 'view']
 
-/** Comments are left out, so that rewording one in Rust does not outdate the file. */
-const withoutComments = schema => JSON.parse(JSON.stringify(schema, (key, value) => key === 'description' && typeof value === 'string' ? undefined : value))
+function tidy (key, value) {
+  // Rewording a comment in Rust must not outdate the file.
+  if (key === 'description' && typeof value === 'string') return undefined
+  // The generator misreads an object or a list whose `type` also allows null.
+  const isNullable = Array.isArray(value?.type) && (value.properties || value.items)
+  return isNullable ? { anyOf: [{ ...value, type: value.type[0] }, { type: 'null' }] } : value
+}
 
 async function typesOf (app) {
   const { compile } = await import('json-schema-to-typescript')
-  const { routes, tools } = withoutComments(await app.api('schema'))
+  const { routes, tools } = JSON.parse(JSON.stringify(await app.api('schema'), tidy))
   const results = { type: 'object', required: TOOLS, properties: Object.fromEntries(TOOLS.map(name => [name, tools[name]])) }
   const options = { additionalProperties: false, bannerComment: '', style: { semi: false, singleQuote: true, printWidth: 160 } }
   return [BANNER, '', await compile(routes, 'Answers', options), await compile(results, 'Tools', options)].join('\n')

@@ -43,6 +43,9 @@ test('the map shows protected land and chests', async () => {
   await world.call('set_block', { at: [3, 64, -2], block: 'chest' })
   await world.call('stock', { at: [3, 64, -2], item: 'bread', count: 7 })
   await app.api('chat', { text: 'check the chest at 3 64 -2', wait: true })
+  // So that no name is drawn over the chest.
+  await world.call('teleport', { player: 'Sam', to: [0.5, 64, -12.5] })
+  await world.call('teleport', { player: 'Echo', to: [0.5, 64, 2.5] })
   await app.tool('save_place', { name: 'garden', x: -12, y: 64, z: 10 })
   await app.tool('protect', { place: 'garden', radius: 6 })
   const map = page.locator('#map canvas')

@@ -59,7 +59,7 @@ for (const revision of [LEGACY, MODERN]) {
 
 test('docs/tools.md is current (UPDATE_DOCS=1 rewrites it)', async () => {
   const list = async query => (await (await scene.http(LEGACY, undefined, query)).listTools()).tools
-  const page = renderReference(await list(), await list('?compat=yuniko'))
+  const page = await renderReference(list)
   if (process.env.UPDATE_DOCS) fs.writeFileSync(REFERENCE, page)
   assert.equal(fs.readFileSync(REFERENCE, 'utf8'), page)
 })

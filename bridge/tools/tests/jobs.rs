@@ -82,7 +82,8 @@ impl Bot {
 
     fn start(&self, tool: &str, name: &str, seconds: u64, timing: Timing, by: Caller) -> Job {
         let arguments = json!({ "name": name, "seconds": seconds });
-        let order = JobOrder { tool: tool.into(), arguments, call: Call::new(by, Surface::Order), timing, carries_on: true };
+        let order =
+            JobOrder { tool: tool.into(), arguments, call: Call::new(by, Surface::Order), timing, carries_on: true };
         self.registry.jobs().start(order).unwrap()
     }
 
@@ -131,7 +132,10 @@ async fn a_second_order_sets_the_first_aside_with_its_queue_and_resuming_finishe
     bot.work("y", 1, Timing::After);
     assert_eq!((&*bot.done_after(9).await, first.state()), ("axy", JobState::Paused));
 
-    assert_eq!(bot.registry.jobs().resume(&first, &Caller::player("Fay", Role::Friend)).unwrap_err().kind, ErrorKind::Busy);
+    assert_eq!(
+        bot.registry.jobs().resume(&first, &Caller::player("Fay", Role::Friend)).unwrap_err().kind,
+        ErrorKind::Busy
+    );
     bot.registry.jobs().resume(&bot.registry.jobs().last_paused(&sam()).unwrap(), &sam()).unwrap();
     assert_eq!(bot.done_after(9).await, "axyaaab");
 }
@@ -173,7 +177,8 @@ async fn a_restart_carries_on_with_what_is_left_and_with_the_rights_of_today() {
     before.registry.jobs().close().await;
 
     let after = Bot::new();
-    let without_fay = |caller: &Caller| caller.clone().at_most(if caller.is(Some("Fay")) { Role::Guest } else { Role::Owner });
+    let without_fay =
+        |caller: &Caller| caller.clone().at_most(if caller.is(Some("Fay")) { Role::Guest } else { Role::Owner });
     after.registry.jobs().set_rights(Arc::new(without_fay));
     after.registry.jobs().restore(disk.clone()).await;
     assert_eq!(after.done_after(9).await, "aab");

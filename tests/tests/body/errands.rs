@@ -21,8 +21,13 @@ async fn a_line_carries_what_its_speaker_pointed_at_then() {
     }
     let events = rig.registry.events().read(0, usize::MAX).events;
     let pointing = |event: Event| if let Event::Chat(line) = event { line.pointing } else { None };
-    let [south, west] = events.into_iter().filter_map(|logged| pointing(logged.event)).collect::<Vec<_>>().try_into().unwrap();
-    let pane = Sighted::Block { name: "glass_pane".into(), at: BlockPos { x: 4, y: 65, z: 3 }, in_front: BlockPos { x: 4, y: 65, z: 2 } };
+    let [south, west] =
+        events.into_iter().filter_map(|logged| pointing(logged.event)).collect::<Vec<_>>().try_into().unwrap();
+    let pane = Sighted::Block {
+        name: "glass_pane".into(),
+        at: BlockPos { x: 4, y: 65, z: 3 },
+        in_front: BlockPos { x: 4, y: 65, z: 2 },
+    };
     assert_eq!((south.looking_at, south.held.as_deref(), &*south.standing_on), (Some(pane), Some("torch"), "sand"));
     assert_eq!((west.looking_at, west.facing), (Some(Sighted::Me), "west"));
 }

@@ -1,9 +1,9 @@
 //! The game crate against the practice world, through the tool registry.
 
 mod building;
+mod errands;
 mod fighting;
 mod hands;
-mod errands;
 mod hearing;
 mod homestead;
 mod items;

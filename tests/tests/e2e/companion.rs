@@ -143,7 +143,10 @@ async fn standing_orders_keep_to_their_rights_refuse_calls_and_switch_themselves
     let scene = Scene::start("").await;
     let world = &scene.world;
     let set = async |name: &str, when: &str, tool: &str, arguments: Value| {
-        scene.app.tool("standing_order", json!({ "name": name, "when": when, "tool": tool, "arguments": arguments })).await
+        scene
+            .app
+            .tool("standing_order", json!({ "name": name, "when": when, "tool": tool, "arguments": arguments }))
+            .await
     };
     assert!(set("bill", "dawn", "ask_agent", json!({ "message": "hi" })).await.unwrap_err().contains("calls no model"));
     assert!(set("typo", "dawn", "move_to", json!({ "x": 1 })).await.unwrap_err().contains('z'));

@@ -127,7 +127,9 @@ async fn a_goal_ends_at_its_turns_at_its_share_of_the_budget_and_when_it_gets_no
         (Limits::default(), false, "getting nowhere", 2),
     ] {
         let rig = Rig::with(limits, []).await;
-        rig.model.otherwise(move |request| if is_busy && !request.follows_tools() { call("collect") } else { Reply::text("Hm.") });
+        rig.model.otherwise(
+            move |request| if is_busy && !request.follows_tools() { call("collect") } else { Reply::text("Hm.") },
+        );
         assert!(pursue(&rig).await.contains(ending), "{ending}");
         assert_eq!(rig.model.requests().len(), calls, "{ending}");
         assert_eq!(rig.ask("hello").await.outcome, Outcome::Answered);

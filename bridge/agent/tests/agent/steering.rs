@@ -26,7 +26,8 @@ async fn a_message_joins_its_speakers_turn_at_the_next_step() {
 
 #[tokio::test]
 async fn a_message_during_a_long_job_is_answered_beside_it_and_the_jobs_turn_hears_of_that() {
-    let rig = Rig::new([call("walk").and_call("collect", json!({})), Reply::text("Halfway."), Reply::text("Home.")]).await;
+    let rig =
+        Rig::new([call("walk").and_call("collect", json!({})), Reply::text("Halfway."), Reply::text("Home.")]).await;
     let job = rig.ask("walk home");
     rig.until_walking().await;
     assert_eq!(rig.ask("how far is it?").await.text, "Halfway.");

@@ -184,25 +184,19 @@ impl Builder<'_> {
                 self.sweep(tidy::Effort::OnFoot).await?;
             } else if fetches {
                 self.fetch_tools(&agenda).await?;
-                // Where there is digging to do first, it may yield a part of what is needed.
-                if !agenda.pieces().any(|piece| {
-                    agenda
-                        .needs
-                        .get(
-                            self.terrain
-                                .at(piece.cell)
-                                .data()
-                                .and_then(|block| block.drops.first())
-                                .map_or("", |loot| loot.item),
-                        )
-                        .is_some_and(|count| *count > 0)
-                }) {
+                if !self.digging_yields_materials(&agenda) {
                     self.resupply(&mut agenda).await?;
                 }
             }
             self.see_through(&mut agenda, fetches).await?;
         }
         Ok(())
+    }
+
+    /// Whether clearing the site gives a part of what the build needs.
+    fn digging_yields_materials(&self, agenda: &Agenda) -> bool {
+        let mut drops = agenda.pieces().filter_map(|piece| self.terrain.at(piece.cell).data()?.drops.first());
+        drops.any(|loot| agenda.needs.get(loot.item).is_some_and(|count| *count > 0))
     }
 
     /// Builds, and after each halt takes back its scaffolding and drops, or goes for more.

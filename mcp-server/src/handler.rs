@@ -84,9 +84,7 @@ impl ServerHandler for Handler {
     }
 
     async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Result<CallToolResponse, ErrorData> {
-        if self.early_cancels.note_call(&context.id) {
-            context.ct.cancel();
-        }
+        self.early_cancels.note_call(&context.id, &context.ct);
         Request { team: &self.team, view: self.view(&context), context: &context, gone: &self.gone }
             .call_tool(request)
             .await

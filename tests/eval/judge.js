@@ -23,7 +23,8 @@ const positionOf = async ({ world }, place) => typeof place === 'string' ? (awai
 async function botsLines ({ world, bots }) {
   /** @type {{ from: string, text: string }[]} */
   const log = await world.call('chat_log')
-  return log.filter(line => bots.includes(line.from)).map(line => line.text)
+  // The bot itself words a question to an owner, so that says nothing of the model.
+  return log.filter(line => bots.includes(line.from) && !line.text.endsWith('Say yes or no.')).map(line => line.text)
 }
 
 /**

@@ -90,7 +90,7 @@ test('tools say whether they read or destroy, and a lone bot needs no name', asy
 })
 
 test('bad arguments are a tool error, and a mistyped tool gets a suggestion', async () => {
-  assert.match(await failure(client, 'move_to', { x: 'far', y: 64, z: 0 }), /move_to\(x, y, z/)
+  assert.match(await failure(client, 'move_to', { x: 'far', y: 64, z: 0 }), /move_to\(x, y\?, z/)
   assert.match(await failure(client, 'status', { bot: 'Nobody' }), /The bots are: Echo/)
   await assert.rejects(client.callTool({ name: 'inventry' }), { code: -32602, message: /Did you mean inventory/ })
 })

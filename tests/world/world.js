@@ -181,21 +181,27 @@ class World {
 
   /** Tells every client what has changed. */
   flush () {
-    for (const entity of this.entities.values()) entity.sendMovement()
+    for (const entity of this.entities.values()) {
+      // As in the game, nobody is told where something went that has left their sight.
+      for (const viewer of entity.viewers) if (!this.#isVisible(entity, viewer)) entity.hideFrom(viewer)
+      entity.sendMovement()
+    }
     for (const player of this.players) {
-      if (player.client) this.#track(player)
+      if (player.client) this.#showArrivals(player)
       if (player.client?.state === 'play') sendWaypoints(player)
       player.sendChanges()
     }
   }
 
-  #track (viewer) {
+  #isVisible (entity, viewer) {
     const [x, , z] = viewer.position
+    const range = Math.min(this.viewDistance * 16, entity.username ? Infinity : TRACKING_RANGE)
+    return entity !== viewer && entity.level === viewer.level && Math.hypot(entity.position[0] - x, entity.position[2] - z) <= range
+  }
+
+  #showArrivals (viewer) {
     for (const entity of this.entities.values()) {
-      const range = Math.min(this.viewDistance * 16, entity.username ? Infinity : TRACKING_RANGE)
-      const visible = entity !== viewer && entity.level === viewer.level && Math.hypot(entity.position[0] - x, entity.position[2] - z) <= range
-      if (!visible) entity.hideFrom(viewer)
-      else if (!entity.viewers.has(viewer)) entity.showTo(viewer)
+      if (!entity.viewers.has(viewer) && this.#isVisible(entity, viewer)) entity.showTo(viewer)
     }
   }
 

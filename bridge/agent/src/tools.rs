@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use crate::{Agent, Outcome, Plan, Report, checkpoint::Checkpoint, inbox::Task, text::one_line};
 
+pub(crate) const ASK_AGENT: &str = "ask_agent";
 pub(crate) const UPDATE_PLAN: &str = "update_plan";
 const MAX_STEPS: usize = 20;
 
@@ -17,7 +18,7 @@ pub(crate) fn all(agent: &Agent) -> Vec<Tool> {
         .only(&[Surface::Model, Surface::Mcp])
         .harmless();
     let ask = Spec::writing(
-        "ask_agent",
+        ASK_AGENT,
         "Hand a goal or a question, in plain words, to the bot's own agent loop, and wait for its answer. Unless it is a \
          built-in order, it uses the bot's model and daily budget. `changes` is read from the game, so check the answer against it. If it fails \
          for want of a model, call the other tools yourself.",

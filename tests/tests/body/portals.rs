@@ -44,7 +44,8 @@ async fn it_rows_round_a_headland_and_keeps_its_boat() {
     rig.fails("sail", json!({ "x": 35, "z": 0 }), "I have no boat").await;
     world.give(ECHO, "birch_boat", 1).await;
     let voyage = rig.ok("sail", json!({ "x": 35, "z": 0 })).await;
-    assert!(voyage["summary"].as_str().unwrap().starts_with("I rowed 2"), "{voyage}");
+    let rowed = voyage["summary"].as_str().unwrap().split(' ').nth(2).unwrap().parse().unwrap();
+    assert!((25..=31).contains(&rowed), "{voyage}");
     assert!(world.position(ECHO).await[0] > 32.5);
     assert_eq!((world.count(ECHO, "birch_boat").await, world.refusals().await), (1, vec![]));
 }

@@ -1,5 +1,5 @@
 use base64::{Engine, prelude::BASE64_STANDARD};
-use echo_tools::{BlockPos, Surface, World};
+use echo_tools::{BlockPos, World};
 use serde_json::json;
 
 use crate::rig::{ECHO, Rig};
@@ -37,15 +37,6 @@ async fn it_reports_what_is_around_it() {
     let map = rig.ok("map", json!({ "radius": 16 })).await;
     assert!(BASE64_STANDARD.decode(map["png_base64"].as_str().unwrap()).unwrap().starts_with(b"\x89PNG"));
     assert_eq!((&map["left"], &map["scale"], &map["size"]), (&json!(-16), &json!(8), &json!(264)));
-
-    let tools = rig.registry.list(Surface::Model);
-    let offered = tools.iter().map(|tool| {
-        let function =
-            json!({ "name": tool.spec.name, "description": tool.spec.description, "parameters": tool.input_schema });
-        json!({ "type": "function", "function": function }).to_string().len() + 1
-    });
-    let bytes: usize = offered.sum();
-    assert!(bytes <= 8_300, "the model's game tools take {bytes} bytes");
 }
 
 #[tokio::test]

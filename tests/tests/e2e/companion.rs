@@ -26,14 +26,6 @@ impl Scene {
         self.world.teleport("Sam", from).await;
         self.world.call::<()>("look", json!({ "player": "Sam", "yaw": 0, "pitch": pitch })).await;
     }
-
-    /// Whispers to Echo, and waits for a new line with these words.
-    async fn order(&self, player: &str, text: &str, words: &str) -> String {
-        let before = self.bots_lines().await.len();
-        self.world.whisper(player, "Echo", text).await;
-        let answer = async || self.bots_lines().await.into_iter().skip(before).find(|line| line.text.contains(words));
-        echo_tests::app::eventually(&format!("{words:?} in answer to {text:?}"), answer).await.text
-    }
 }
 
 fn wall(block: &str, from_x: i32) -> Value {
@@ -53,7 +45,8 @@ async fn five_moments_of_play_go_right() {
     scene.model.when("build a long wall", [Reply::call("build", wall("dirt", 2))]);
     let mut rest = wall("cobblestone", 36);
     rest["blocks"].as_array_mut().unwrap().iter_mut().for_each(|block| block["z"] = 5.into());
-    scene.model.when("make the rest cobblestone", [Reply::call("build", rest), Reply::text("Cobblestone it is.")]);
+    scene.model.when("make the rest cobblestone", [Reply::call("build", rest)]);
+    scene.model.push([Reply::text("Cobblestone it is.")]);
     world.whisper("Sam", "Echo", "build a long wall").await;
     until("the wall is begun", async || world.count_blocks([2, 64, 3], [39, 64, 3], "dirt").await >= 2).await;
     scene.order("Sam", "no, make the rest cobblestone", "Cobblestone it is.").await;
@@ -130,9 +123,11 @@ async fn jobs_are_steered_in_chinese_and_a_death_is_told_and_mended() {
     world.kill("Echo").await;
     world.wait_for_chat("Echo", "I died at (14, 64, 0), and lost 3 deepslate bricks.").await;
     assert!(scene.model.request_with("You died").await.contains("Lost there: 3 deepslate_bricks"));
+    until("it is back", async || world.player("Echo").await.health > 0.0).await;
+    scene.app.online().await;
     scene.order("Fay", "捡回你的东西", "我捡回了 3 个深板岩砖").await;
     scene.order("Fay", "帮我弄两个深板岩砖", "2 个深板岩砖").await;
-    assert_eq!(world.count("Fay", "deepslate_bricks").await, 2);
+    until("Fay has them", async || world.count("Fay", "deepslate_bricks").await == 2).await;
     let to_fay = scene.bots_lines().await.into_iter().filter(|line| line.to.as_deref() == Some("Fay"));
     let has_english = |text: &str| text.replace("Fay", "").contains(|letter: char| letter.is_ascii_alphabetic());
     assert_eq!(to_fay.map(|line| line.text).filter(|text| has_english(text)).collect::<Vec<_>>(), [""; 0]);

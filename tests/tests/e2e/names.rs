@@ -63,7 +63,8 @@ async fn the_server_password_goes_to_the_first_host_alone() {
         let mut app = App::start(run, home.path().join("run.log")).await;
         app.online().await;
         world.system_chat("Please log in with /login <password>").await;
-        app.tool("say", json!({ "message": "Hello." })).await.unwrap();
+        // This line follows any login. It may be blamed for the world's not knowing that command.
+        let _ = app.tool("say", json!({ "message": "Hello." })).await;
         let sent = async || format!("{:?}", world.commands().await).matches("walrus-7391").count();
         until("the prompt is answered, if it is to be", async || sent().await == logins).await;
         assert_eq!(app.log().contains("ECHO_LOOP_SERVER_PASSWORD_HOST"), host.starts_with('['));

@@ -47,7 +47,8 @@ async fn the_progress_of_a_whispered_job_names_its_place_to_no_guest() {
     scene.app.tool("save_place", json!({ "name": "hideaway", "x": 60, "y": 64, "z": 0 })).await.unwrap();
     scene.world.whisper("Sam", "Echo", "go to hideaway").await;
     until("it is on its way", async || scene.state().await["bots"][0]["job"]["progress"].is_string()).await;
-    assert!(scene.whisper("Gus", "status").await.ends_with("Job: go_to for Sam."));
+    let status = scene.order("Gus", "status", "for Sam").await;
+    assert!(!status.contains("hideaway") && !status.contains("60"), "{status}");
 }
 
 #[tokio::test]
@@ -60,7 +61,7 @@ async fn a_private_exchange_is_passed_on_only_with_an_owners_yes() {
         until("the turn ends", async || scene.state().await["bots"][0]["mind"]["turns"] == json!([])).await;
     }
     scene.model.push([Reply::call("run_script", json!({ "code": "await tools.say({ to: 'Gus', message: '7391' })" }))]);
-    assert!(scene.whisper("Sam", "run it").await.starts_with("May I tell Gus \"7391\"?"));
+    scene.order("Sam", "run it", "May I tell Gus \"7391\"?").await;
     assert!(scene.bots_lines().await.iter().all(|line| line.to.as_deref() == Some("Sam")));
     assert_eq!(scene.ask("Sam", Some("Echo"), "yes").await.to.as_deref(), Some("Gus"));
 }

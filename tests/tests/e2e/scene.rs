@@ -57,6 +57,14 @@ impl Scene {
         self.ask(player, Some("Echo"), text).await.text
     }
 
+    /// Whispers to Echo, and waits for a new line with these words.
+    pub(crate) async fn order(&self, player: &str, text: &str, words: &str) -> String {
+        let before = self.bots_lines().await.len();
+        self.world.whisper(player, "Echo", text).await;
+        let answer = async || self.bots_lines().await.into_iter().skip(before).find(|line| line.text.contains(words));
+        eventually(&format!("{words:?} in answer to {text:?}"), answer).await.text
+    }
+
     pub(crate) async fn bots_lines(&self) -> Vec<Said> {
         self.world.chat_log().await.into_iter().filter(|line| ["Echo", "Ada"].contains(&&*line.from)).collect()
     }

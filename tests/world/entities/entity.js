@@ -124,7 +124,8 @@ class Entity {
 
   setHealth (health) {
     this.health = Math.max(0, health)
-    this.setMetadata('health', 'float', this.health)
+    // An end crystal can be destroyed, and shows no health.
+    if (this.type.metadataKeys.includes('health')) this.setMetadata('health', 'float', this.health)
   }
 
   /** What is left of a blow after armour. */

@@ -9,6 +9,8 @@ use rust_stemmers::{Algorithm, Stemmer};
 const CORE: u32 = 70;
 const NAME: u32 = 40;
 const GROUP: u32 = 40;
+/// For the tools of a group whose descriptions have the very cue that called for it, as `build` has "hut".
+const DESCRIBED_CUE: u32 = 30;
 const DESCRIPTION_WORD: u32 = 5;
 const MOST_DESCRIPTION_WORDS: usize = 3;
 /// For a tool that the prompt tells the model to call.
@@ -48,6 +50,11 @@ impl Text {
         unspaced || self.count_of(&group.cues) > 0
     }
 
+    fn has_cue_in_description(&self, tool: &Tool) -> bool {
+        let cues: Vec<_> = stems(&tool.spec.group.cues).filter(|cue| self.stems.contains(cue)).collect();
+        stems(&tool.spec.description).any(|word| cues.contains(&word))
+    }
+
     fn count_of(&self, words: &str) -> usize {
         stems(words).collect::<HashSet<_>>().intersection(&self.stems).count()
     }
@@ -62,7 +69,11 @@ impl Text {
 
         let rank = |(tool, name_rank): (&Arc<Tool>, u32)| {
             let group = &tool.spec.group;
-            let group_rank = if *group != Group::OTHER && called.contains(&group.name) { GROUP } else { 0 };
+            let group_rank = match *group != Group::OTHER && called.contains(&group.name) {
+                true if self.has_cue_in_description(tool) => GROUP + DESCRIBED_CUE,
+                true => GROUP,
+                false => 0,
+            };
             let shared = self.count_of(&tool.spec.description).min(MOST_DESCRIPTION_WORDS) as u32;
             // One word of a description is too little to list a tool for.
             if name_rank + group_rank == 0 && shared < 2 {

@@ -31,7 +31,10 @@ impl Turn {
         let mut essentials = vec![self.date_and_rights(), self.present()];
         if !self.is_fresh() {
             let room = if model.is_small() { SMALL_JOBS_ROOM } else { JOBS_ROOM };
-            essentials.extend(observe::describe_jobs(&self.core.registry.jobs().open(), &self.caller, room));
+            let mut jobs = self.core.registry.jobs().open();
+            // Such a job only waits for a turn, most likely for this one.
+            jobs.retain(|job| job.tool() != crate::tools::ASK_AGENT);
+            essentials.extend(observe::describe_jobs(&jobs, &self.caller, room));
         }
         essentials.extend(self.aside.clone());
         if is_resumed {

@@ -43,13 +43,16 @@ async fn time_counts_in_the_model_and_not_in_tools() {
 #[tokio::test]
 async fn the_same_failing_call_three_times_stops_and_explains() {
     let (calls, line) = ended(Limits::default(), vec![call("dig")]).await;
-    assert_eq!((calls, &*line), (3, "I stopped because dig failed 3 times in a row: The block is bedrock."));
+    assert_eq!(
+        (calls, &*line),
+        (3, "I stopped, because the same thing failed 3 times in a row. The block is bedrock.")
+    );
 }
 
 #[tokio::test]
 async fn calls_that_change_nothing_stop_even_when_they_alternate() {
     let (calls, line) = ended(Limits::default(), vec![call("status"), call("rest")]).await;
-    assert!(calls == 5 && line.contains("repeating status"), "{calls} {line}");
+    assert!(calls == 5 && line.contains("repeating myself"), "{calls} {line}");
 }
 
 #[tokio::test]

@@ -1,6 +1,9 @@
 //! Right-clicking a block: to place another against it, or to work it.
 
-use azalea::{BlockPos, inventory::ItemStack, protocol::packets::game::ServerboundSetCreativeModeSlot};
+use azalea::{
+    BlockPos, inventory::ItemStack, protocol::packets::game::ServerboundSetCreativeModeSlot,
+    registry::builtin::BlockKind,
+};
 use echo_tools::{ToolError, words};
 
 use super::{Body, Keys, Outcome, packets, windows::Click};
@@ -108,9 +111,16 @@ impl Body {
         }
         let had = self.count(&[piece.item]);
         let sequence = self.send_click(hit);
+        // The block appears even if the job is stopped before the server has answered.
+        self.note_in_ledger(piece.cell, piece.kind, origin);
         let stands = self.confirmed(sequence, |world| piece.is_present(&world.terrain)).await?;
         self.release();
         if !stands {
+            let dimension = self.world().dimension.clone();
+            // Whatever else is there now may be a player's, and keeps its mark.
+            if self.terrain().is(piece.cell, Traits::REPLACEABLE) {
+                self.avatar().commons.ledger.lock().note_cleared(&dimension, piece.cell);
+            }
             if origin != Origin::Player && !is_occupied(&self.world(), piece.cell) {
                 self.note_refusal(piece.cell);
             }
@@ -124,11 +134,15 @@ impl Body {
 
     /// Enters the block that is there in the ledger.
     pub(crate) fn note_placed(&self, cell: BlockPos, origin: Origin) {
+        self.note_in_ledger(cell, self.terrain().at(cell).kind, origin);
+    }
+
+    fn note_in_ledger(&self, cell: BlockPos, kind: BlockKind, origin: Origin) {
         let world = self.world();
         let mut ledger = self.avatar().commons.ledger.lock();
         let fills_hole = origin == Origin::Foothold && ledger.marks(&world.dimension).dug_from(cell).is_some();
         let origin = if fills_hole { Origin::Filling } else { origin };
-        ledger.note_placed(&world.dimension, cell, world.terrain.at(cell).kind, origin);
+        ledger.note_placed(&world.dimension, cell, kind, origin);
     }
 
     /// Works the block with whatever is in hand. Returns the click's number.

@@ -6,7 +6,7 @@ use azalea::{BlockPos, Vec3};
 
 use crate::{
     rules::{collapse::would_bury, footing::Stance, property::Area},
-    world::{EYE_HEIGHT, REACH, Session, Terrain, Traits},
+    world::{EYE_HEIGHT, REACH, Session, Side, Terrain, Traits},
 };
 
 /// Leaves room for standing a little off a block's middle.
@@ -35,7 +35,7 @@ pub(crate) enum Goal {
     Cover(Vec3, f64),
     Outside(Area),
     Level(i32),
-    /// With no ground overhead. The height is a guess at where that is.
+    /// With no ground overhead, and not at the bottom of a shaft. The height is a guess at where that is.
     Sky(i32),
     /// On dry, harmless ground.
     Land,
@@ -103,7 +103,11 @@ impl Goal {
             Self::Cover(eyes, range) => feet.distance_to(*eyes) >= *range || terrain.hides(feet, *eyes),
             Self::Outside(area) => area.gap(cell) > 2,
             Self::Level(y) => cell.y == *y,
-            Self::Sky(_) => terrain.ground_above(cell.up(1)).is_none(),
+            Self::Sky(y) => {
+                let is_wall = |side: &&Side| terrain.ground_above(cell + side.step()).is_some();
+                terrain.ground_above(cell.up(1)).is_none()
+                    && (cell.y >= *y || Side::ALL.iter().filter(is_wall).count() <= 1)
+            }
             Self::Land => {
                 terrain.is(cell.down(1), Traits::FLOOR)
                     && [cell, cell.up(1)].iter().all(|part| !terrain.is(*part, Traits::WATER | Traits::SOLID))

@@ -40,7 +40,9 @@ pub(super) async fn hunt(body: &Body, mobs: &[Name], item: Name, count: u32) -> 
             }
             None if legs < SURFACE_LEGS => {
                 body.progress(words!("exploring", kind = data::label(mobs)), legs, SURFACE_LEGS);
-                explore(body, None, legs, &|_| false).await?;
+                let passed_over: Vec<_> = in_sight(&body.world(), mobs).iter().map(|mob| mob.id).collect();
+                let is_found = |world: &Session| in_sight(world, mobs).iter().any(|mob| !passed_over.contains(&mob.id));
+                explore(body, None, legs, &is_found).await?;
                 legs += 1;
             }
             _ => {

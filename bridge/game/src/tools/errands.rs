@@ -17,7 +17,7 @@ use crate::{
     search::Goal,
     tasks::drops::pick_up_near,
     travel::{Walk, travel},
-    world::{LAST_DEATH, Stack, plain, point_in, shown},
+    world::{LAST_DEATH, Side, Stack, plain, point_in, shown},
 };
 
 /// A bot that stays goes back to its spot from this far.
@@ -59,7 +59,10 @@ async fn come_up(body: &Body, _: NoInput) -> Outcome<Arrival> {
     if body.world().dimension == "the_nether" {
         return Err(ToolError::failed(words!("no-sky-here")));
     }
-    if let Some(surface) = body.terrain().ground_above(body.me().cell()) {
+    let here = body.me().cell();
+    let terrain = body.terrain();
+    let rim = || Side::ALL.iter().filter_map(|side| terrain.ground_above(here + side.step())).min();
+    if let Some(surface) = terrain.ground_above(here).or_else(rim) {
         walk_to(body, &Goal::Sky(surface + 1), Walk::Mining).await?;
     }
     arrive(body, |at| words!("came-up", at = at)).await

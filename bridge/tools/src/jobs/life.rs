@@ -205,8 +205,11 @@ impl Board {
     /// What was queued behind a running job may build on it, so that waits too.
     pub(super) fn set_aside(&mut self, job: &Job, reason: ToolError) {
         if job.state() == JobState::Running {
-            for follower in self.jobs.iter().filter(|it| it.timing() == Timing::After && it.state() == JobState::Queued)
-            {
+            // What was queued after the order that replaces it waits for that order instead.
+            let later = self.jobs.iter().skip_while(|it| it.id() != job.id()).skip(1);
+            let successor = later.filter(|it| it.timing() == Timing::Now && self.is_active(it)).map(Job::id).next();
+            let earlier = self.jobs.iter().take_while(|it| Some(it.id()) != successor);
+            for follower in earlier.filter(|it| it.timing() == Timing::After && it.state() == JobState::Queued) {
                 follower.0.status.send_modify(|status| _ = status.behind.get_or_insert(job.id().into()));
             }
         }

@@ -25,7 +25,8 @@ fn replay(step: &Step, stock: &mut Stock, near: &Surroundings) -> Result<(), Str
     let (spent, made): (Vec<(Name, u32)>, _) = match step {
         Step::Mine { blocks, items, count, in_sight } => {
             for block in blocks.iter().map(|name| data::block(name).unwrap()) {
-                ensure(block.natural || near.blocks.contains_key(block.name) && block.crop, "not natural")?;
+                let is_at_hand_or_wild = near.blocks.contains_key(block.name) || block.search_seconds.is_some();
+                ensure(block.natural || block.crop && is_at_hand_or_wild, "not natural")?;
                 ensure(!near.unavailable.contains(block.name), "unavailable")?;
                 ensure(block.drops.iter().any(|loot| items.contains(&loot.item)), "no such drop")?;
                 ensure(block.can_harvest(None) || block.harvest_tools.iter().any(|tool| has(tool)), "no tool")?;
@@ -129,7 +130,7 @@ fn the_plan_of_every_obtainable_item_replays() {
         }
     }
     println!("{from_nothing} items can be obtained from nothing");
-    assert!(from_nothing > 900, "{from_nothing}");
+    assert!(from_nothing >= 1000, "{from_nothing}");
 }
 
 #[test]

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use azalea::BlockPos;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::spot::Task;
 use crate::{
     data::Stock,
     rules::placement::{Act, Piece},
@@ -54,6 +55,8 @@ impl Stage {
 pub(super) struct Agenda {
     stages: BTreeMap<Stage, Patches>,
     stage_of: FxHashMap<BlockPos, Stage>,
+    /// What was left for last because somebody stood there, with the stage that it had.
+    occupied: Vec<(Task, Stage)>,
     /// The items that its pieces take.
     pub(super) needs: Stock,
     /// Whether it is a few pieces on the side, and not the build itself.
@@ -118,6 +121,21 @@ impl Agenda {
     pub(super) fn leave_for_last(&mut self, cell: BlockPos) {
         if self.stage_of(cell).is_some_and(|stage| !stage.is_late()) {
             self.postpone(cell, Stage::Late(cell.y));
+        }
+    }
+
+    pub(super) fn leave_until_vacated(&mut self, task: Task) {
+        if let Some(stage) = self.stage_of(task.piece.cell).filter(|stage| !stage.is_late()) {
+            self.leave_for_last(task.piece.cell);
+            self.occupied.push((task, stage));
+        }
+    }
+
+    /// Gives its turn back to each piece that is free again, before the building closes around it.
+    pub(super) fn recall_vacated(&mut self, is_free: impl Fn(&Task) -> bool) {
+        let vacated: Vec<_> = self.occupied.extract_if(.., |(task, _)| is_free(task)).collect();
+        for (task, stage) in vacated {
+            self.postpone(task.piece.cell, stage);
         }
     }
 

@@ -260,6 +260,8 @@ impl<'a> Builder<'a> {
     }
 
     fn choose(&mut self, agenda: &mut Agenda) -> Option<Task> {
+        let bodies = super::people::bodies(self.body);
+        agenda.recall_vacated(|task| super::people::in_the_way(&bodies, task).is_none());
         let stage = agenda.stage()?;
         let me = self.body.me();
         let stance = self.stance();

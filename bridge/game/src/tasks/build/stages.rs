@@ -103,11 +103,17 @@ impl Builder<'_> {
         if let Some(blocks) = self.lacks_scaffolding {
             return Ok(Some(Halt::LacksScaffolding(blocks)));
         }
-        if self.work_around_people(agenda, &left, attempts).await? || self.wait_for_support(agenda, stage, &left) {
+        if self.work_around_people(agenda, &left, attempts).await? {
             return Ok(None);
         }
-        if let Some((piece, chain)) = self.best_props(&left, attempts) {
-            let spare: u32 = self.spare_blocks(agenda).iter().map(|(_, count)| count).sum();
+        let props = self.best_props(&left, attempts);
+        let spare: u32 = self.spare_blocks(agenda).iter().map(|(_, count)| count).sum();
+        // Once the block above is there to hang from, the roof may bar the way back.
+        let takes_one_prop = spare > 0 && props.as_ref().is_some_and(|(_, chain)| chain.len() == 1);
+        if !takes_one_prop && self.wait_for_support(agenda, stage, &left) {
+            return Ok(None);
+        }
+        if let Some((piece, chain)) = props {
             if spare < chain.len() as u32 {
                 return Ok(Some(Halt::LacksScaffolding(chain.len() as u32)));
             }
@@ -153,16 +159,20 @@ impl Builder<'_> {
         let mut yard = self.yard();
         let hindered = left.iter().filter_map(|task| {
             let who = people::in_the_way(&bodies, task).cloned();
-            Some((task.piece.cell, who.or_else(|| people::would_shut_in(self.body, &mut yard, task))?))
+            Some((task, who.or_else(|| people::would_shut_in(self.body, &mut yard, task))?))
         });
         let hindered: Vec<_> = hindered.collect();
-        for (cell, who) in &hindered {
+        for (task, who) in &hindered {
+            let cell = task.piece.cell;
             self.bystanders.ask_to_move(self.body, &self.site, who).await?;
             if attempts.waited_ticks >= WAITED_TICKS {
-                let why = words!("somebody-in-the-way", who = &who.label, at = shown(*cell));
-                self.abandon(agenda, *cell, ToolError::failed(why));
+                let why = words!("somebody-in-the-way", who = &who.label, at = shown(cell));
+                self.abandon(agenda, cell, ToolError::failed(why));
             } else if attempts.waited_ticks >= 4 * LOOKED_EVERY_TICKS {
-                agenda.leave_for_last(*cell);
+                match people::in_the_way(&bodies, task) {
+                    Some(_) => agenda.leave_until_vacated((*task).clone()),
+                    None => agenda.leave_for_last(cell),
+                }
             }
         }
         if !hindered.is_empty() {

@@ -72,6 +72,7 @@ const NATURAL = [
   ['(flowering_)?azalea(_leaves)?|(open|closed)_eyeblossom|pale_moss_(block|carpet)|pale_hanging_moss', { search: 900 }],
   ['glow_lichen|dripstone_block|pointed_dripstone|rooted_dirt|hanging_roots|spore_blossom|(big|small)_dripleaf', { search: 900, depth: 20 }],
   ['calcite|smooth_basalt|amethyst_(block|cluster)', { search: 1200, depth: -20 }],
+  ['creaking_heart', { search: 1200 }],
   ['(deepslate_)?emerald_ore', { search: 1500 }],
   ['obsidian|podzol|mycelium|red_sandstone|terracotta|cobweb|moss_carpet|chorus_plant', {}],
   ['(white|orange|yellow|light_gray|brown|red)_terracotta|ice|packed_ice|blue_ice|muddy_mangrove_roots', {}]
@@ -81,7 +82,10 @@ const NATURAL = [
 const SOUGHT = [
   ['water', { search: 60 }],
   ['lava', { search: 300, depth: -52 }],
-  ['cocoa|sweet_berry_bush|bee_nest', { search: 600 }]
+  ['cocoa|sweet_berry_bush|bee_nest', { search: 600 }],
+  // In the fields of villages, and in fortresses.
+  ['carrots|potatoes|beetroots', { search: 1500 }],
+  ['nether_wart', { search: 1500, dimension: 'the_nether' }]
 ]
 
 /** What shears take whole, or as the short form of a tall plant. @type {[string, string][]} */
@@ -141,7 +145,7 @@ function describe (block) {
     natural: natural && true,
     crop: CROPS.includes(name) || undefined,
     search_seconds: sought?.search,
-    dimension: natural?.dimension,
+    dimension: sought?.dimension,
     depth: sought?.depth
   }
 }

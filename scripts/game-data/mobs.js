@@ -1,7 +1,11 @@
 // Entities, with the drops of those that can be hunted.
 const { data, loot } = require('./source')
 
-/** Mean drops, and the rough seconds that finding one takes. With no time, it is hunted only when in sight. @type {Record<string, [Record<string, number>, number?]>} */
+/**
+ * Mean drops, the rough seconds that finding one takes, and where (the overworld unless named).
+ * With no time, it is hunted only when in sight.
+ * @type {Record<string, [Record<string, number>, number?, string?]>}
+ */
 const PREY = {
   cow: [{ beef: 2, leather: 1 }, 90],
   pig: [{ porkchop: 2 }, 90],
@@ -25,7 +29,7 @@ const PREY = {
   slime: [{ slime_ball: 1 }, 900],
   enderman: [{ ender_pearl: 0.5 }, 900],
   phantom: [{ phantom_membrane: 0.5 }],
-  blaze: [{ blaze_rod: 0.5 }],
+  blaze: [{ blaze_rod: 0.5 }, 1500, 'the_nether'],
   magma_cube: [{ magma_cream: 0.25 }],
   breeze: [{ breeze_rod: 1.5 }],
   shulker: [{ shulker_shell: 0.5 }],
@@ -53,5 +57,6 @@ module.exports = data.entitiesArray.map(entity => ({
   width: entity.width,
   height: entity.height,
   drops: loot(PREY[entity.name]?.[0] ?? {}),
-  search_seconds: PREY[entity.name]?.[1]
+  search_seconds: PREY[entity.name]?.[1],
+  dimension: PREY[entity.name]?.[2]
 }))

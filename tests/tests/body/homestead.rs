@@ -136,3 +136,18 @@ async fn new_rubble_makes_way_and_a_pit_near_home_is_filled() {
     assert_eq!((world.count(ECHO, "coal").await, world.count(ECHO, "stick").await), (1, 64 * 32));
     assert_eq!(world.count_blocks([-4, 63, -4], [6, 63, 4], "air").await, 0);
 }
+
+#[tokio::test]
+async fn resin_is_taken_from_a_trunk_and_a_carrot_from_a_field_that_is_sown_again() {
+    let (world, rig) = Rig::flat().await;
+    world.give(ECHO, "diamond_axe", 1).await;
+    world.tree([5, 64, 0], "pale_oak", 6).await;
+    world.set_block([5, 66, 0], "creaking_heart").await;
+    world.set_block([0, 63, 5], "farmland").await;
+    world.set_block([0, 64, 5], "carrots[age=7]").await;
+    for item in ["resin_clump", "carrot"] {
+        rig.ok("obtain", json!({ "item": item })).await;
+        assert!(world.count(ECHO, item).await >= 1, "{item}");
+    }
+    assert_eq!((&*world.block_name([0, 64, 5]).await, world.refusals().await), ("carrots", vec![]));
+}

@@ -152,3 +152,15 @@ async fn a_gate_that_one_job_left_open_is_shut_by_the_next() {
     rig.ok("move_to", to(0.5, 64)).await;
     assert_eq!(world.block([4, 64, 0]).await.properties["open"], "false");
 }
+
+#[tokio::test]
+async fn it_jumps_out_of_a_gap_in_a_floor_when_the_way_leads_down_again() {
+    let (world, rig) = Rig::flat().await;
+    world.fill([-4, 64, -4], [4, 64, 4], "stone_bricks").await;
+    world.set_block([0, 64, 0], "air").await;
+    for (x, z) in [(0.5, 6.5), (5.5, 0.5)] {
+        world.teleport(ECHO, [0.5, 64.0, 0.5]).await;
+        rig.ok("move_to", json!({ "x": x, "y": 64, "z": z, "range": 0 })).await;
+    }
+    assert!(world.broken(ECHO).await.is_empty());
+}

@@ -6,7 +6,7 @@ use crate::{
 };
 
 #[tokio::test]
-async fn it_builds_a_portal_and_brings_quartz_home() {
+async fn it_builds_a_portal_and_brings_quartz_and_blaze_powder_home() {
     let (world, rig) = Rig::flat().await;
     let ore = json!({ "from": [4, 63, 4], "to": [4, 63, 4], "block": "nether_quartz_ore", "dimension": "the_nether" });
     world.call::<()>("fill", ore).await;
@@ -22,6 +22,17 @@ async fn it_builds_a_portal_and_brings_quartz_home() {
     rig.notebook.0.lock().unwrap().push(mine);
     rig.ok("go_to", json!({ "target": "quartz mine" })).await;
     assert_eq!(world.player(ECHO).await.dimension, "the_nether");
+
+    rig.ok("portal", json!({})).await;
+    // Each drops a rod half of the time.
+    for z in -6..6 {
+        let at = [12.5, 64.0, f64::from(z) * 2.0];
+        let blaze = json!({ "kind": "blaze", "at": at, "still": true, "health": 1, "dimension": "the_nether" });
+        world.call::<i32>("summon", blaze).await;
+    }
+    world.give(ECHO, "iron_sword", 1).await;
+    rig.ok("obtain", json!({ "item": "blaze_powder" })).await;
+    assert_eq!((world.count(ECHO, "blaze_powder").await, &*world.player(ECHO).await.dimension), (2, "overworld"));
     assert_eq!(world.refusals().await, []);
 }
 

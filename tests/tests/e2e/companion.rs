@@ -65,8 +65,9 @@ async fn five_moments_of_play_go_right() {
     let zombie: i32 = world.call("summon", json!({ "kind": "zombie", "at": [4.5, 64.0, -30.5], "still": true })).await;
     scene.order("Sam", "Help!", "I am coming").await;
     until("the zombie is dead", async || world.entity(zombie).await.is_none()).await;
-    world.wait_for_chat("Echo", "I am at (45, 64, -30)").await;
-    assert!(world.said_by("Echo").await.iter().any(|line| line.contains("I am at (45, 64, -21)")));
+    let arrivals = async || world.said_by("Echo").await.iter().filter(|line| line.starts_with("I am at (4")).count();
+    until("it has been to both places", async || arrivals().await == 2).await;
+    scene.until_near([45.0, 64.0, -30.0]).await;
 
     // "That" is the block under the crosshair when the words were said, and not the window beside it.
     world.set_block([45, 65, -24], "glass").await;

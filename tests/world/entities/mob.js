@@ -18,7 +18,8 @@ const LOOT = {
   zombie: { rotten_flesh: [0, 2] },
   skeleton: { bone: [0, 2], arrow: [0, 2] },
   spider: { string: [0, 2] },
-  creeper: { gunpowder: [0, 2] }
+  creeper: { gunpowder: [0, 2] },
+  blaze: { blaze_rod: [0, 1] }
 }
 const SIGHT = 16
 const BOW_RANGE = 15

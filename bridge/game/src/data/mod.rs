@@ -76,6 +76,8 @@ pub struct Mob {
     pub drops: Vec<Loot>,
     /// Roughly how long finding one takes. Without it, the mob is hunted only when in sight.
     pub(crate) search_seconds: Option<f32>,
+    /// Where it lives, unless that is the overworld.
+    pub(crate) dimension: Option<Name>,
 }
 
 #[derive(Debug, Deserialize)]

@@ -149,7 +149,9 @@ impl<'a> Pilot<'a> {
         let mut motion = self.start;
         let mut next = choice.aim;
         let mut score = None;
-        let price = if choice.jump { PRICE_OF_A_JUMP } else { 0.0 };
+        // A jump that is due is free, and putting it off is not. Else "on the next tick" would win on every tick.
+        let is_due = motion.on_ground && self.keys(&motion, next, choice.is_careful).jump;
+        let price = if choice.jump == is_due { 0.0 } else { PRICE_OF_A_JUMP };
         for tick in 0..HORIZON_TICKS + LONGEST_FLIGHT_TICKS {
             let mut input = self.keys(&motion, next, choice.is_careful);
             if tick == 0 {

@@ -219,8 +219,8 @@ fn is_beyond_portal(body: &Body, step: &Step) -> bool {
     let Some(source) = step.sources().into_iter().next().filter(|source| !is_in_sight && *source != "lava") else {
         return false;
     };
-    let is_in_nether = data::block(source).is_some_and(|block| block.dimension == Some("the_nether"));
-    is_in_nether != (body.world().dimension == "the_nether")
+    let home = data::block(source).map_or_else(|| data::mob(source)?.dimension, |block| block.dimension);
+    (home == Some("the_nether")) != (body.world().dimension == "the_nether")
 }
 
 /// What the steps use up, and what they are for.

@@ -215,7 +215,8 @@ impl Rules {
         }
         match rule.site {
             Site::Station(station) => self.visit(&[station], seen, order),
-            Site::Block(block) if block.dimension == Some("the_nether") => self.visit_rule(&BOOK.portal, seen, order),
+            Site::Block(data::Block { dimension: Some("the_nether"), .. })
+            | Site::Mob(data::Mob { dimension: Some("the_nether"), .. }) => self.visit_rule(&BOOK.portal, seen, order),
             _ => {}
         }
         if matches!(rule.method, Method::Smelt) {

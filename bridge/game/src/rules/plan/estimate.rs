@@ -33,7 +33,7 @@ impl Surroundings {
     pub(super) fn trip(&self, site: Site) -> Option<Trip> {
         let (name, seen, search, home) = match site {
             Site::Block(block) => (block.name, self.blocks.get(block.name), block.search_seconds, block.dimension),
-            Site::Mob(mob) => (mob.name, self.mobs.get(mob.name), mob.search_seconds, None),
+            Site::Mob(mob) => (mob.name, self.mobs.get(mob.name), mob.search_seconds, mob.dimension),
             Site::Anywhere | Site::Station(_) => {
                 return Some(Trip { seconds: 0.0, distance: Some(0.0), needs_portal: false });
             }

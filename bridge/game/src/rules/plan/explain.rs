@@ -85,7 +85,7 @@ fn remedy(rules: &Rules, lacking: &[Id], near: &Surroundings) -> Words {
         lacking.iter().flat_map(|item| rules.of(*item)).filter(|rule| near.trip(rule.site).is_none());
     let wild = out_of_reach.find_map(|rule| match rule.site {
         Site::Block(block) => Some((block.name, block.dimension)),
-        Site::Mob(mob) => Some((mob.name, None)),
+        Site::Mob(mob) => Some((mob.name, mob.dimension)),
         _ => None,
     });
     let mined = data::block(rule::name(lacking[0])).filter(|block| block.natural);

@@ -40,6 +40,8 @@ fn replay(step: &Step, stock: &mut Stock, near: &Surroundings) -> Result<(), Str
         Step::Hunt { mobs, item, count, .. } => {
             let drops = |name: &Name| data::mob(name).unwrap().drops.iter().any(|loot| loot.item == *item);
             ensure(mobs.iter().all(drops), "no such drop")?;
+            let is_open = near.portal || has("air") || near.mobs.contains_key(mobs[0]);
+            ensure(data::mob(mobs[0]).unwrap().dimension.is_none() || is_open, "no portal")?;
             (vec![], (*item, *count))
         }
         Step::Craft { item, times, count, grid, needs_table } => {
@@ -220,7 +222,7 @@ fn a_refusal_names_what_is_missing() {
     let no_iron =
         Surroundings { unavailable: ["iron_ore".into(), "deepslate_iron_ore".into()].into(), ..nothing.clone() };
     for (item, near, words) in [
-        ("brewing_stand", &nothing, "it takes blaze_rod; have 0 of 1. It comes from blaze"),
+        ("shulker_box", &nothing, "it takes shulker_shell; have 0 of 2. It comes from shulker"),
         ("end_stone_bricks", &nothing, "end_stone in the_end"),
         ("baked_potato", &nothing, "it takes potato; have 0 of 1"),
         ("elytra", &nothing, "I cannot mine, hunt, craft or smelt that"),

@@ -142,6 +142,9 @@ async fn resin_is_taken_from_a_trunk_and_a_carrot_from_a_field_that_is_sown_agai
     let (world, rig) = Rig::flat().await;
     world.give(ECHO, "diamond_axe", 1).await;
     world.tree([5, 64, 0], "pale_oak", 6).await;
+    world.fill([5, 64, 0], [6, 67, 1], "pale_oak_log").await;
+    // The game puts a heart only where it has logs on every side.
+    world.fill([4, 66, -1], [6, 66, 1], "pale_oak_log").await;
     world.set_block([5, 66, 0], "creaking_heart").await;
     world.set_block([0, 63, 5], "farmland").await;
     world.set_block([0, 64, 5], "carrots[age=7]").await;

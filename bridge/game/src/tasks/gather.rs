@@ -1,6 +1,6 @@
 //! Gathering natural blocks.
 
-use azalea::{BlockPos, Vec3};
+use azalea::{BlockPos, Vec3, registry::builtin::BlockKind};
 use echo_tools::{ToolError, words};
 
 use super::{
@@ -18,7 +18,7 @@ use crate::{
     rules::property::Reason,
     search::Goal,
     travel::{Walk, travel_until},
-    world::{Session, Traits, cells_around, shown},
+    world::{Session, Side, Traits, cells_around, shown},
 };
 
 /// How many blocks in a row may turn out to be out of reach.
@@ -111,6 +111,7 @@ impl Gathering<'_> {
                 self.look_further().await?;
                 continue;
             };
+            let cell = self.log_that_hides(cell).unwrap_or(cell);
             let block = body.terrain().at(cell);
             match self.take(cell).await {
                 Ok(false) => continue,
@@ -154,6 +155,14 @@ impl Gathering<'_> {
             self.body.require_tool(block)?;
         }
         Ok(able)
+    }
+
+    /// A creaking heart lies within a trunk, through which no route digs.
+    fn log_that_hides(&self, cell: BlockPos) -> Option<BlockPos> {
+        let terrain = self.body.terrain();
+        let is_hidden = terrain.at(cell).kind == BlockKind::CreakingHeart && !terrain.is_exposed(cell);
+        let logs = Side::ALL.map(|side| cell + side.step()).into_iter().filter(|near| terrain.is(*near, Traits::LOG));
+        logs.filter(|_| is_hidden).max_by_key(|log| terrain.is_exposed(*log))
     }
 
     fn is_at_hand(&self, cell: BlockPos) -> bool {

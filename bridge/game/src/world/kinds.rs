@@ -82,7 +82,7 @@ pub(super) fn is_wild(kind: BlockKind) -> bool {
 
 /// Whether a route may be dug through it. Ice would leave water behind.
 pub(super) fn is_earth(kind: BlockKind) -> bool {
-    let is_spared = has_any_tag(kind, &[&tags::LOGS, &tags::ICE]) || matches!(kind, Pumpkin | Melon);
+    let is_spared = has_any_tag(kind, &[&tags::LOGS, &tags::ICE]) || matches!(kind, Pumpkin | Melon | CreakingHeart);
     (is_gatherable(kind) || is_ground(kind)) && !is_spared
 }
 

@@ -224,7 +224,7 @@ fn a_refusal_names_what_is_missing() {
     for (item, near, words) in [
         ("shulker_box", &nothing, "it takes shulker_shell; have 0 of 2. It comes from shulker"),
         ("end_stone_bricks", &nothing, "end_stone in the_end"),
-        ("baked_potato", &nothing, "it takes potato; have 0 of 1"),
+        ("tnt", &nothing, "it takes gunpowder; have 0 of 5"),
         ("elytra", &nothing, "I cannot mine, hunt, craft or smelt that"),
         ("iron_ore", &nothing, "Ask for raw_iron"),
         ("iron_pickaxe", &no_iron, "I searched for iron_ore and found none"),

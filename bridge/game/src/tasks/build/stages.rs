@@ -103,17 +103,11 @@ impl Builder<'_> {
         if let Some(blocks) = self.lacks_scaffolding {
             return Ok(Some(Halt::LacksScaffolding(blocks)));
         }
-        if self.work_around_people(agenda, &left, attempts).await? {
+        if self.work_around_people(agenda, &left, attempts).await? || self.wait_for_support(agenda, stage, &left) {
             return Ok(None);
         }
-        let props = self.best_props(&left, attempts);
-        let spare: u32 = self.spare_blocks(agenda).iter().map(|(_, count)| count).sum();
-        // Once the block above is there to hang from, the roof may bar the way back.
-        let takes_one_prop = spare > 0 && props.as_ref().is_some_and(|(_, chain)| chain.len() == 1);
-        if !takes_one_prop && self.wait_for_support(agenda, stage, &left) {
-            return Ok(None);
-        }
-        if let Some((piece, chain)) = props {
+        if let Some((piece, chain)) = self.best_props(&left, attempts) {
+            let spare: u32 = self.spare_blocks(agenda).iter().map(|(_, count)| count).sum();
             if spare < chain.len() as u32 {
                 return Ok(Some(Halt::LacksScaffolding(chain.len() as u32)));
             }

@@ -231,11 +231,15 @@ impl Turn {
             calls => Written::Calls(calls.to_vec()),
         };
         let may_be_silent = self.is_danger || self.work.said.is_some();
+        // Where answers come as calls, words that run to the limit are a small model's rambling.
+        let answers_by_call = context.tools.iter().any(|tool| tool.name == crate::model::ANSWER);
+        let is_prose = |text: &str| !answers_by_call && !text.is_empty() && !text.starts_with(['{', '[', '`']);
         match (written, reply.stop) {
             (_, Stop::Refused) => Written::Answer(words!("model-declined").in_language(self.language)),
-            (Written::Answer(answer), Stop::CutOff) if !answer.is_empty() && !answer.starts_with(['{', '[', '`']) => {
-                Written::Answer(format!("{answer}…"))
+            (Written::Answer(answer), _) if answer.contains("<tool_response>") => {
+                Written::Malformed("Only a tool writes its result. Call a tool or answer.".into())
             }
+            (Written::Answer(answer), Stop::CutOff) if is_prose(&answer) => Written::Answer(format!("{answer}…")),
             (_, Stop::CutOff) => Written::Malformed(
                 "Your reply was cut off by the token limit, so nothing in it ran. Send a shorter one.".into(),
             ),

@@ -107,6 +107,15 @@ async fn a_small_model_is_held_to_calls_and_answers_with_one() {
 }
 
 #[tokio::test]
+async fn a_small_models_rambling_and_made_up_results_are_never_said() {
+    let made_up = Reply::text("<tool_response>\n{\"error\":\"No player\"}\n</tool_response>");
+    let rambling = Reply::text("You say: sorry. Sam says: again. You say").cut_off();
+    let rig = Rig::with(small(), [made_up, rambling, Reply::call("answer", json!({ "text": "No." }))]).await;
+    rig.ask("collect wood").await;
+    assert_eq!(rig.said(), ["No."]);
+}
+
+#[tokio::test]
 async fn a_reply_that_only_repeats_the_request_is_never_said() {
     let parroted = [
         Reply::text("Bring me some wood!"),

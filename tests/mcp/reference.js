@@ -8,13 +8,15 @@ const HEADINGS = {
   gather: 'Gathering and making',
   items: 'Items and chests',
   build: 'Blocks and building',
+  stations: 'Villagers and stations',
   farm: 'Fields and animals',
   fight: 'Fighting',
   talk: 'Talking',
   memory: 'Memory',
   scripts: 'Scripts and skills',
   jobs: 'Jobs and standing orders',
-  team: 'Teams'
+  team: 'Teams',
+  guides: 'Guides'
 }
 const KINDS = { string: 'text', integer: 'whole number', number: 'number', boolean: 'true or false', object: 'object' }
 

@@ -110,10 +110,32 @@ fn unwrap_call(call: &mut ToolCall, registry: &Registry) {
             None => call.arguments = Err("Name the tool to call in `tool`.".into()),
         }
     }
+    if let Ok(serde_json::Value::Object(arguments)) = &mut call.arguments {
+        arguments.values_mut().for_each(drop_role);
+    }
     let takes_none = |tool: Arc<Tool>| tool.input_schema["properties"].as_object().is_some_and(|all| all.is_empty());
     if let Ok(serde_json::Value::Object(arguments)) = &mut call.arguments
         && registry.get(&call.name, Surface::Model).is_some_and(takes_none)
     {
         arguments.shift_remove(FILLER);
+    }
+}
+
+/// A request names its speaker as "Sam (owner)", and a small model copies all of that.
+fn drop_role(argument: &mut serde_json::Value) {
+    if let Some((name, "(owner)" | "(friend)" | "(guest)")) = argument.as_str().and_then(|text| text.split_once(' ')) {
+        *argument = name.into();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_role_is_dropped_from_a_name_and_from_nothing_longer() {
+        let mut arguments = [json!("Sam (owner)"), json!("Ask Sam (owner)"), json!(3)];
+        arguments.iter_mut().for_each(drop_role);
+        assert_eq!(arguments, [json!("Sam"), json!("Ask Sam (owner)"), json!(3)]);
     }
 }

@@ -294,7 +294,7 @@ impl<'a> Builder<'a> {
                 agenda.leave_for_last(cell);
             } else if self.is_bold || !yard.would_shut_in(exit, cell, task.outcome()) {
                 return Some(task);
-            } else if task.act == Act::Place && self.site.surrounds(stance.cell) {
+            } else if task.act == Act::Place && task.piece.is_solid() && self.site.surrounds(stance.cell) {
                 // It stays open as a doorway, and is closed from outside at the end.
                 agenda.leave_for_last(cell);
             }

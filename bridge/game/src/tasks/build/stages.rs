@@ -184,7 +184,12 @@ impl Builder<'_> {
             .filter(|task| task.act == Act::Place && !task.piece.has_support(&self.terrain))
             .map(|task| (task.piece.cell, &task.piece))
             .collect();
-        let hangs = |piece: &&&Piece| piece.faces().any(|face| face == Direction::Down) && is_to_come(piece.cell.up(1));
+        // A cobweb could hang from the roof, but the roof may bar the way back to it. So it gets a prop.
+        let is_ornament =
+            |piece: &Piece| !piece.is_solid() && !piece.needs_lasting_support() && !self.site.covers(piece.cell.up(1));
+        let hangs = |piece: &&&Piece| {
+            piece.faces().any(|face| face == Direction::Down) && is_to_come(piece.cell.up(1)) && !is_ornament(piece)
+        };
         let mut open: Vec<_> = placed.values().filter(hangs).map(|piece| piece.cell).collect();
         let mut waiting: FxHashSet<_> = open.iter().copied().collect();
         while let Some(cell) = open.pop() {

@@ -318,9 +318,12 @@ impl<'a> Builder<'a> {
         let next = piece.next_act(&self.terrain);
         // A piece that came out wrong is reported, rather than broken and redone for ever.
         let is_hopeless = *digs > MOST_DIGS || *clicks > MOST_CLICKS || (*act != Act::Dig && next == Some(Act::Dig));
+        let may_retry = *act == Act::Place && *clicks == 1 && agenda.stage_of(cell).is_some_and(|it| !it.is_late());
         match outcome {
             // An owner's no is for the whole build.
             Err(error) if self.refusals == MOST_REFUSALS || error.kind == ErrorKind::Denied => return Err(error),
+            // An animal may have stepped in just then.
+            Err(_) if may_retry => agenda.leave_for_last(cell),
             Err(error) => self.abandon(agenda, cell, error),
             Ok(()) if is_hopeless => {
                 let wrong = words!("came-out-wrong", block = piece.block, at = shown(cell));

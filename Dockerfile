@@ -1,8 +1,8 @@
 FROM rust:1-bookworm AS build
 RUN apt-get update && apt-get install -y --no-install-recommends protobuf-compiler libprotobuf-dev npm
-ENV RUSTUP_TOOLCHAIN=nightly-2026-05-20
-RUN rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
 WORKDIR /source
+COPY rust-toolchain.toml .
+RUN rustup toolchain install
 COPY . .
 RUN cargo build --locked --release --package echo-loop
 

@@ -13,9 +13,6 @@ on:
 permissions:
   contents: read
 
-env:
-  RUSTUP_TOOLCHAIN: nightly-2026-05-20
-
 jobs:
   test:
     runs-on: ubuntu-latest

@@ -3,8 +3,8 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/../.." || exit 1
 
-KNOWN_GOOD_NIGHTLY=nightly-2026-05-20
-KNOWN_GOOD_COMMIT=e50aa6fba
+# The commit of the nightly that rust-toolchain.toml names.
+PINNED_COMMIT=e50aa6fba
 
 # Outside the checkout, so that a second clone does not pay for a cold build.
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/echo-loop/target}
@@ -33,14 +33,25 @@ protoc_works() {
   protoc ${PROTOC_INCLUDE:+-I "$PROTOC_INCLUDE"} -o /dev/null google/protobuf/empty.proto 2>/dev/null
 }
 
-# azalea leans on unstable features, so another nightly is trusted only once it has compiled azalea.
-nightly_works() {
-  local version
-  version=$(RUSTUP_AUTO_INSTALL=0 rustc +nightly --version 2>/dev/null) || return 1
-  [[ $version == *$KNOWN_GOOD_COMMIT* ]] && return 0
-  rustup toolchain list | grep -q "^$KNOWN_GOOD_NIGHTLY" && return 1
-  step "Checking that $version compiles azalea"
-  cargo +nightly build --locked --package azalea
+# is_pinned_rust [+TOOLCHAIN]
+is_pinned_rust() { [[ $(RUSTUP_AUTO_INSTALL=0 rustc "$@" --version 2>/dev/null) == *$PINNED_COMMIT* ]]; }
+
+setup_toolchain() {
+  if ! has rustup; then
+    has curl || install_packages curl curl curl curl curl
+    step "Installing rustup"
+    curl --proto '=https' --tlsv1.2 -fsS https://sh.rustup.rs | sh -s -- -y --no-modify-path --default-toolchain none ||
+      fail "could not install rustup. Install it from https://rustup.rs, then run this again."
+  fi
+  is_pinned_rust && return
+  # The same build may be installed under the plain name. This checkout then uses that one.
+  is_pinned_rust +nightly && rustup override set nightly >&2 && return
+  rustup override unset >/dev/null 2>&1
+  local pinned
+  pinned=$(sed -n 's/^channel = "\(.*\)"/\1/p' rust-toolchain.toml)
+  step "Installing Rust $pinned"
+  rustup toolchain install "$pinned" --profile minimal --component clippy,rustfmt >&2 ||
+    fail "could not install Rust $pinned. Check the network, then run this again."
 }
 
 # Cargo goes by the sources' age, not their folder, so it would take another checkout's build for this one's.
@@ -57,18 +68,7 @@ setup_rust() {
   # On Windows, Rust finds Visual Studio's compiler by itself.
   { has cc && has c++; } || [ "${OS:-}" = Windows_NT ] || install_packages "a C compiler" build-essential "gcc gcc-c++ make" base-devel gcc
   protoc_works || install_packages protoc "protobuf-compiler libprotobuf-dev" "protobuf-compiler protobuf-devel" protobuf protobuf
-  if ! has rustup; then
-    has curl || install_packages curl curl curl curl curl
-    step "Installing rustup"
-    curl --proto '=https' --tlsv1.2 -fsS https://sh.rustup.rs | sh -s -- -y --no-modify-path --default-toolchain none ||
-      fail "could not install rustup. Install it from https://rustup.rs, then run this again."
-  fi
-  nightly_works && return
-  export RUSTUP_TOOLCHAIN=$KNOWN_GOOD_NIGHTLY
-  rustup toolchain list | grep -q "^$KNOWN_GOOD_NIGHTLY" && return
-  step "Installing Rust $KNOWN_GOOD_NIGHTLY"
-  rustup toolchain install "$KNOWN_GOOD_NIGHTLY" --profile minimal --component clippy,rustfmt ||
-    fail "could not install Rust $KNOWN_GOOD_NIGHTLY. Check the network, then run this again."
+  setup_toolchain
 }
 
 # Any npm will do: Node 22 itself is one of the packages.
@@ -102,7 +102,7 @@ setup_chromium() {
 # build debug|release: builds the binary and sets ECHO_LOOP_BIN.
 build() {
   export ECHO_LOOP_BIN=$CARGO_TARGET_DIR/$1/echo-loop
-  [ -x "$ECHO_LOOP_BIN" ] || step "The first build is long: on two cores, about 25 minutes for debug and an hour for release"
+  [ -x "$ECHO_LOOP_BIN" ] || step "The first build is long: on two cores, about half an hour for debug and over an hour for release"
   step "Building echo-loop ($1)"
   cargo build --locked --package echo-loop --profile "${1/debug/dev}"
 }

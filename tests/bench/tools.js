@@ -55,8 +55,9 @@ async function startOurs (world, flags = ['--no-llm'], home = benchHome()) {
   return { ...app, startMs: await app.online() - started }
 }
 
-/** Opens the store for real: a write and a search. */
+/** Uses the store and the embedding model for real. An import waits for the model. */
 async function useMemory (app) {
+  await app.api('memory', { op: 'import', records: [{ text: 'The farm is on the hill' }] })
   await app.tool('remember', { text: 'The base is by the river' })
   await app.tool('recall', { query: 'where is the base?' })
 }

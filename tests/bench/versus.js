@@ -3,6 +3,9 @@ const assert = require('node:assert/strict')
 const { startWorld } = require('../world/harness.js')
 const { benchHome, cpuDuring, median, medianOf, report, residentMib, sleep, startOurs, startRival, team, timed, useMemory } = require('./tools.js')
 
+// The tests' launcher would turn embeddings off.
+const DEFAULTS = ['--no-llm', '--embeddings', 'english']
+
 const natural = () => startWorld('--terrain=natural', '--seed=1', '--view-distance=6')
 const stopAll = async (world, ...bots) => {
   await Promise.all(bots.map(bot => bot.stop()))
@@ -11,37 +14,33 @@ const stopAll = async (world, ...bots) => {
 
 async function idle () {
   const world = await natural()
-  const [ours, rival] = [await startOurs(world), await startRival(world)]
-  const embedding = await startOurs(world, ['--no-llm', '--embeddings', 'english', '--username', 'Reader'])
-  await Promise.all([useMemory(ours), embedding.api('memory', { op: 'import', records: [{ text: 'Waits for the model' }] })])
-  await useMemory(embedding)
+  const [ours, rival] = [await startOurs(world, DEFAULTS), await startRival(world)]
+  await useMemory(ours)
   await sleep(20000)
   const [ourCpu, rivalCpu] = await cpuDuring([ours.pid, rival.pid], () => sleep(60000))
-  report('Resident memory, idle, store open', 'MiB', residentMib(ours.pid), residentMib(rival.pid), 0.8)
+  report('Resident memory, idle, store open', 'MiB', residentMib(ours.pid), residentMib(rival.pid), 0.7)
   report('The same, less the pages of program files', 'MiB', residentMib(ours.pid, 'RssAnon'), residentMib(rival.pid, 'RssAnon'))
-  report('Resident memory with the embedding model', 'MiB', residentMib(embedding.pid), residentMib(rival.pid), 0.7)
-  report('The same, less the pages of program files', 'MiB', residentMib(embedding.pid, 'RssAnon'), residentMib(rival.pid, 'RssAnon'))
-  report('Idle CPU', '% of a core', ourCpu, rivalCpu, 1)
-  await stopAll(world, ours, rival, embedding)
+  report('Idle CPU', '% of a core', ourCpu, rivalCpu, 0.4)
+  await stopAll(world, ours, rival)
 }
 
 async function start () {
   const [world, home, ours, theirs] = [await natural(), benchHome(), [], []]
   // The first round makes the key and the world's chunks, and is not counted.
   for (let round = 0; round < 6; round++) {
-    for (const [times, begin] of [[ours, () => startOurs(world, ['--no-llm'], home)], [theirs, () => startRival(world)]]) {
+    for (const [times, begin] of [[ours, () => startOurs(world, DEFAULTS, home)], [theirs, () => startRival(world)]]) {
       const bot = await begin()
       times.push(bot.startMs)
       await bot.stop()
     }
   }
-  report('Process start to online', 'ms', median(ours.slice(1)), median(theirs.slice(1)), 0.7)
+  report('Process start to online', 'ms', median(ours.slice(1)), median(theirs.slice(1)), 0.2)
   await world.stop()
 }
 
 async function find () {
   const world = await natural()
-  const [ours, rival] = [await startOurs(world), await startRival(world)]
+  const [ours, rival] = [await startOurs(world, DEFAULTS), await startRival(world)]
   await rival.measure('chunks')
   await sleep(3000)
   for (const [kind, block, expected] of [['an absent', 'sponge', 0], ['a common', 'stone', 64]]) {
@@ -67,7 +66,7 @@ async function path () {
     const [from, to] = wall % 2 ? [-40, 10] : [-10, 40]
     await world.call('fill', { from: [wall * 10, 64, from], to: [wall * 10, 66, to], block: 'stone' })
   }
-  const [ours, rival] = [await startOurs(world, ['--no-llm'], benchHome('[game]\nview_distance = 8')), await startRival(world)]
+  const [ours, rival] = [await startOurs(world, DEFAULTS, benchHome('[game]\nview_distance = 8')), await startRival(world)]
   await rival.measure('chunks')
   await sleep(3000)
   const goal = { x: 100, y: 64, z: 0 }
@@ -94,7 +93,7 @@ async function orchard () {
 
 async function ourCollecting (bots, logs) {
   const world = await orchard()
-  const ours = await startOurs(world, ['--no-llm'], benchHome(team(bots)))
+  const ours = await startOurs(world, DEFAULTS, benchHome(team(bots)))
   const names = Array.from({ length: bots }, (_, index) => `Bot${index}`)
   const ms = await timed(() => Promise.all(names.map(name => ours.tool('collect', { block: 'oak_log', count: logs / bots }, name))))
   const stacks = (await Promise.all(names.map(player => world.call('inventory', { player })))).flat()
@@ -119,10 +118,10 @@ async function teamwork () {
 
 async function eight () {
   const world = await natural()
-  const [ours, rivals] = [await startOurs(world, ['--no-llm'], benchHome(team(8))), []]
+  const [ours, rivals] = [await startOurs(world, DEFAULTS, benchHome(team(8))), []]
   while (rivals.length < 8) rivals.push(await startRival(world, `Rival${rivals.length}`))
   await useMemory(ours)
-  await sleep(45000)
+  await sleep(80000)
   report('Eight idle bots', 'MiB', residentMib(ours.pid), rivals.reduce((sum, rival) => sum + residentMib(rival.pid), 0), 0.25)
   await stopAll(world, ours, ...rivals)
 }

@@ -24,13 +24,18 @@ pub fn binary() -> PathBuf {
 }
 
 /// Polls until `probe` gives a value, and fails the test with `what` if it never does.
-pub async fn eventually<T>(what: &str, mut probe: impl AsyncFnMut() -> Option<T>) -> T {
+pub async fn eventually<T>(what: &str, probe: impl AsyncFnMut() -> Option<T>) -> T {
+    within_patience(probe).await.unwrap_or_else(|| panic!("timed out waiting for {what}"))
+}
+
+/// Polls until `probe` gives a value, or a test has waited long enough.
+pub async fn within_patience<T>(mut probe: impl AsyncFnMut() -> Option<T>) -> Option<T> {
     let deadline = Instant::now() + PATIENCE;
     loop {
-        if let Some(value) = probe().await {
+        let value = probe().await;
+        if value.is_some() || Instant::now() >= deadline {
             return value;
         }
-        assert!(Instant::now() < deadline, "timed out waiting for {what}");
         tokio::time::sleep(Duration::from_millis(100)).await;
     }
 }

@@ -23,18 +23,20 @@ impl Places for Notebook {
     }
 
     async fn save_place_for(&self, _: &Caller, place: Place) -> Result<(), ToolError> {
-        self.save_place(place).await
+        let mut places = self.0.lock().unwrap();
+        places.retain(|other| other.name != place.name);
+        places.push(place);
+        Ok(())
     }
 
     async fn places(&self) -> Result<Vec<Place>, ToolError> {
         Ok(self.0.lock().unwrap().clone())
     }
 
+    /// Slower than a respawn, as the store is on a busy machine.
     async fn save_place(&self, place: Place) -> Result<(), ToolError> {
-        let mut places = self.0.lock().unwrap();
-        places.retain(|other| other.name != place.name);
-        places.push(place);
-        Ok(())
+        tokio::time::sleep(std::time::Duration::from_secs(2)).await;
+        self.save_place_for(&Caller::event(), place).await
     }
 }
 

@@ -1,7 +1,7 @@
 //! A flat world with the owner Sam, the friend Fay and the guest Gus, and a bot that they can talk to.
 
 use echo_tests::{
-    app::{App, Home, TOKEN, eventually},
+    app::{App, Home, TOKEN, eventually, within_patience},
     model::ScriptedModel,
     world::{PracticeWorld, Said},
 };
@@ -62,7 +62,11 @@ impl Scene {
         let before = self.bots_lines().await.len();
         self.world.whisper(player, "Echo", text).await;
         let answer = async || self.bots_lines().await.into_iter().skip(before).find(|line| line.text.contains(words));
-        eventually(&format!("{words:?} in answer to {text:?}"), answer).await.text
+        let Some(line) = within_patience(answer).await else {
+            let said: Vec<_> = self.bots_lines().await.into_iter().skip(before).map(|line| line.text).collect();
+            panic!("{text:?} was answered with {said:?}, not {words:?}");
+        };
+        line.text
     }
 
     pub(crate) async fn bots_lines(&self) -> Vec<Said> {

@@ -30,6 +30,8 @@ class Drop extends Entity {
       const taken = this.item.count - (left?.count ?? 0)
       if (taken === 0) continue
       this.broadcast('collect', { collectedEntityId: this.id, collectorEntityId: player.id, pickupItemCount: taken })
+      // As in the game, the slot is told before the drop vanishes.
+      player.inventory.sendChanges()
       if (!left) return this.remove()
       this.#hold(left)
     }

@@ -10,6 +10,7 @@ use std::{
 
 use azalea::{BlockPos, Vec3, block::BlockState};
 use echo_tools::{Event, Places, Registry, ToolError, words};
+use futures::future::{BoxFuture, Shared};
 use parking_lot::{Mutex, RwLock, RwLockReadGuard};
 use rustc_hash::FxHashMap;
 
@@ -81,6 +82,8 @@ pub(crate) struct Notes {
     pub(crate) cry_for_help: Option<(String, u64)>,
     /// What `set_reflex` has changed of the settings, for this bot.
     pub(crate) switched_reflexes: FxHashMap<&'static str, bool>,
+    /// Ends once the place of its last death is in the store.
+    pub(crate) death_saved: Option<Shared<BoxFuture<'static, ()>>>,
     dangers: Vec<Danger>,
     /// Creatures that it has failed to fight off, and when.
     foes: Vec<(i32, Foe, Instant)>,

@@ -34,6 +34,7 @@ pub(crate) use boat::OwnBoat;
 pub(crate) use controls::{Controls, Keys};
 pub(crate) use dig::unloaded;
 use echo_tools::{Call, Channel, ErrorKind, Event, Place, ToolError, Words, words};
+use futures::future::OptionFuture;
 pub(crate) use menus::Press;
 use parking_lot::{MutexGuard, RwLockReadGuard};
 pub(crate) use permission::Recipient;
@@ -315,6 +316,9 @@ impl Body {
     pub(crate) async fn known_places(&self) -> Outcome<Vec<Place>> {
         let Some(call) = self.call() else { return Ok(Vec::new()) };
         let caller = call.caller().clone().on(Channel::Whisper);
+        // A respawn can be quicker than the store, which would then give the death before this one.
+        let death_saved = self.notes().death_saved.clone();
+        self.wait_on(OptionFuture::from(death_saved)).await?;
         self.wait_on(self.0.avatar.places.places_for(&caller)).await?
     }
 

@@ -5,6 +5,7 @@ use azalea::{
     protocol::packets::game::{ServerboundClientCommand, s_client_command::Action},
 };
 use echo_tools::{Event, Place};
+use futures::FutureExt;
 
 use crate::{
     Bot,
@@ -47,11 +48,13 @@ fn report_death(bot: &Bot, at: Vec3, message: String) {
         // Without the death message, which can hold a name that any player chose.
         note: Some("Dropped items lie here, and vanish after five minutes.".into()),
     };
-    bot.report(Event::Death { position: place.position, message });
+    let death = Event::Death { position: place.position, message };
     let places = bot.0.setup.places.clone();
-    tokio::spawn(async move {
+    let saving = tokio::spawn(async move {
         if let Err(error) = places.save_place(place).await {
             tracing::warn!(kind = ?error.kind, "the place of death was not saved");
         }
     });
+    bot.0.avatar.notes.lock().death_saved = Some(saving.map(drop).boxed().shared());
+    bot.report(death);
 }

@@ -23,6 +23,10 @@ async fn main() -> anyhow::Result<()> {
     println!(
         "No exit and no stuck job. {jobs_done} walks and {scripts_done} scripts finished. All {facts} facts were kept."
     );
+    let Endured { queued_done, standing_orders_run, goals_delegated, .. } = endured;
+    println!(
+        "{queued_done} queued jobs, {standing_orders_run} runs of a standing order and {goals_delegated} delegated goals finished."
+    );
     let mean = |samples: &[f64]| samples.iter().sum::<f64>() / samples.len() as f64;
     let quarters: Vec<f64> = memory.chunks((memory.len() / 4).max(1)).map(mean).collect();
     if let [_, second, _, last] = quarters[..] {

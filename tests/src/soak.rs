@@ -1,4 +1,6 @@
-//! Endurance: players, jobs, scripts and MCP calls, while the server, the socket, the bot and the model fail.
+//! Endurance: players and MCP clients keep a team busy, while the server, the socket, a bot and the model fail.
+
+mod clients;
 
 use std::{
     cell::{Cell, RefCell},
@@ -6,24 +8,19 @@ use std::{
 };
 
 use fastrand::Rng;
-use rmcp::{
-    ServiceExt,
-    model::CallToolRequestParams,
-    transport::{StreamableHttpClientTransport, streamable_http_client::StreamableHttpClientTransportConfig},
-};
 use serde_json::{Value, json};
 
 use crate::{
-    app::{App, Home, TOKEN},
+    app::{App, Home},
     model::{Reply, Request, ScriptedModel},
     world::{PracticeWorld, WorldOptions, until},
 };
 
 const PLAYERS: [&str; 3] = ["Sam", "Alex", "Kim"];
 const CONFIG: &str = "friends = [\"Alex\"]\n[model]\nsilence_seconds = 2\nretries = 1\n[game]\nwatchdog_seconds = 8\n\
-                      [limits]\ndaily_calls = 1000000\ndaily_tokens = 100000000000\nexchanges = 1000000\n";
-/// Any one call must answer within this, whatever else is failing.
-const STUCK: Duration = Duration::from_secs(150);
+                      [limits]\ndaily_calls = 1000000\ndaily_tokens = 100000000000\nexchanges = 1000000\n\
+                      [[bots]]\nusername = \"Echo\"\n[[bots]]\nusername = \"Ada\"\n";
+const BOTS: [&str; 2] = ["Echo", "Ada"];
 /// After many deaths, the loop holds the next one's turn back for up to this long.
 const LONGEST_DANGER_GAP: Duration = Duration::from_secs(300);
 
@@ -46,6 +43,10 @@ pub struct Endured {
     pub mcp_calls: usize,
     pub jobs_done: usize,
     pub scripts_done: usize,
+    /// Jobs that waited for their turn, and then finished.
+    pub queued_done: usize,
+    pub standing_orders_run: usize,
+    pub goals_delegated: usize,
     /// Acknowledged, and all found again after a restart.
     pub facts: usize,
     /// Resident memory in MiB after each fault. Empty where there is no `/proc`.
@@ -64,7 +65,9 @@ pub async fn soak(length: Duration, seed: u64) -> Endured {
     app.online().await;
 
     let (endured, is_over, started) = (RefCell::new(Endured::default()), Cell::new(false), Instant::now());
-    let client = drive_over_mcp(&app, dice.fork(), &endured, &is_over);
+    let client = clients::Client::connect(&app, &endured, &is_over).await;
+    let driver = client.drive_echo(dice.fork());
+    let leader = client.keep_ada_busy(dice.fork());
     let players = async {
         while started.elapsed() < length || endured.borrow().faults == 0 {
             let mut round = FAULTS;
@@ -81,10 +84,15 @@ pub async fn soak(length: Duration, seed: u64) -> Endured {
         }
         is_over.set(true);
     };
-    let (facts, ()) = tokio::join!(client, players);
+    let (facts, (), ()) = tokio::join!(driver, leader, players);
 
-    settle(&app).await;
-    app.tool("move_to", json!({ "x": 6, "y": 64, "z": -6 })).await.expect("the body still works");
+    for (number, bot) in BOTS.into_iter().enumerate() {
+        settle(&app, number).await;
+        client.finish_jobs(bot).await;
+        let spot = json!({ "bot": bot, "x": 6, "y": 64, "z": 6 * number as i32 - 6 });
+        client.call("move_to", spot).await.expect("the body still works");
+    }
+    drop(client);
     assert!(!app.log().contains("panicked") && app.is_running());
     home.stdout(&["stop"]).await;
     assert!(app.exit().await);
@@ -95,8 +103,8 @@ pub async fn soak(length: Duration, seed: u64) -> Endured {
 }
 
 /// Waits until every job, turn and queued message has ended by itself.
-async fn settle(app: &App) {
-    let bot = async || app.api("state", json!({})).await.unwrap()["bots"][0].take();
+async fn settle(app: &App, number: usize) {
+    let bot = async || app.api("state", json!({})).await.unwrap()["bots"][number].take();
     until("the job has ended", async || bot().await["job"]["standing"] != false).await;
     until("every turn has ended", async || bot().await["mind"]["turns"] == json!([])).await;
     let started = Instant::now();
@@ -133,13 +141,20 @@ async fn inflict(fault: Fault, world: &mut PracticeWorld, app: &App) {
 }
 
 async fn chat(world: &PracticeWorld, dice: &mut Rng, lines: usize) {
-    const LINES: [&str; 8] = [
+    const LINES: [&str; 15] = [
         "Echo, what do you see?",
         "Echo, tell me about the river",
         "Echo, walk about a bit",
         "Echo, come",
         "Echo, collect 1 oak log",
         "Echo, status",
+        "Echo, then go to 3 -3",
+        "Echo, go to -3 2, then come here",
+        "Echo, pause",
+        "Echo, resume",
+        "Echo, jobs",
+        "Echo and Ada, come",
+        "Ada, what do you see?",
         "nice day",
         "Echo，你在哪里",
     ];
@@ -166,31 +181,6 @@ fn unreliable_reply(request: &Request, dice: &mut Rng) -> Reply {
         9 => Reply::call("look_around", json!({})),
         _ => Reply::text("All is well."),
     }
-}
-
-/// Returns the facts that were acknowledged.
-async fn drive_over_mcp(app: &App, mut dice: Rng, endured: &RefCell<Endured>, is_over: &Cell<bool>) -> Vec<String> {
-    let address = StreamableHttpClientTransportConfig::with_uri(format!("{}/mcp", app.url)).auth_header(TOKEN);
-    let client = ().serve(StreamableHttpClientTransport::from_config(address)).await.unwrap();
-    let succeeds = async |name: &'static str, arguments: Value| {
-        let request = CallToolRequestParams::new(name).with_arguments(arguments.as_object().unwrap().clone());
-        let answer = tokio::time::timeout(STUCK, client.call_tool(request)).await;
-        endured.borrow_mut().mcp_calls += 1;
-        answer.unwrap_or_else(|_| panic!("{name} is stuck")).unwrap().is_error != Some(true)
-    };
-    let mut facts = Vec::new();
-    while !is_over.get() {
-        let fact = [(); 4].map(|()| (0..7).map(|_| dice.lowercase()).collect::<String>()).join(" ");
-        assert!(succeeds("remember", json!({ "text": fact })).await, "memory works whatever the game does");
-        assert!(succeeds("recall", json!({ "query": fact })).await);
-        facts.push(fact);
-        let moved = succeeds("move_to", somewhere(&mut dice)).await;
-        let ran = succeeds("run_script", json!({ "code": "await bot.waitForTicks(2); return bot.health" })).await;
-        endured.borrow_mut().jobs_done += usize::from(moved);
-        endured.borrow_mut().scripts_done += usize::from(ran);
-        tokio::time::sleep(Duration::from_millis(dice.u64(1000..3000))).await;
-    }
-    facts
 }
 
 fn resident_mib(pid: u32) -> Option<f64> {

@@ -50,6 +50,7 @@ use azalea::{
         },
         write::serialize_packet,
     },
+    registry::builtin::EntityKind,
     task_pool::{TaskPoolOptions, TaskPoolPlugin},
     world::{WorldName, Worlds},
 };
@@ -58,6 +59,7 @@ use azalea::{
 use azalea::ecs as bevy_ecs;
 
 use super::{riding::Seated, water, wire};
+use crate::world::is_boat;
 
 /// The bit of a respawn packet that keeps the player's attributes.
 const KEEP_ATTRIBUTES: u8 = 1;
@@ -208,9 +210,32 @@ pub(super) fn apply(world: &mut World, entity: Entity, packet: &ClientboundGameP
         {
             update.values.iter().for_each(|snapshot| apply_attribute(world, entity, snapshot));
         }
+        // The session keeps every creature. azalea needs only those that the bot can bump into.
+        ClientboundGamePacket::AddEntity(added) if !is_solid(added.entity_type) => return,
+        _ if moved_entity(packet).is_some_and(|id| !is_indexed(world, entity, id)) => return,
         _ => {}
     }
     packet::game::process_packet(world, entity, packet);
+}
+
+fn is_solid(kind: EntityKind) -> bool {
+    kind == EntityKind::Shulker || is_boat(kind.to_str())
+}
+
+/// Whom one of the most frequent packets is about.
+fn moved_entity(packet: &ClientboundGamePacket) -> Option<MinecraftEntityId> {
+    match packet {
+        ClientboundGamePacket::MoveEntityPos(moved) => Some(moved.entity_id),
+        ClientboundGamePacket::MoveEntityPosRot(moved) => Some(moved.entity_id),
+        ClientboundGamePacket::MoveEntityRot(turned) => Some(turned.entity_id),
+        ClientboundGamePacket::EntityPositionSync(sync) => Some(sync.id),
+        ClientboundGamePacket::SetEntityMotion(motion) => Some(motion.id),
+        _ => None,
+    }
+}
+
+fn is_indexed(world: &World, entity: Entity, id: MinecraftEntityId) -> bool {
+    world.get::<EntityIdIndex>(entity).is_some_and(|index| index.contains_minecraft_entity(id))
 }
 
 /// The vanilla client keeps its chunks unless the dimension changes, and Paper counts on that.

@@ -100,6 +100,7 @@ impl Link {
 
     /// Hands azalea each packet that has arrived.
     pub(super) fn read(&mut self, world: &mut World) {
+        self.socket.fill();
         while self.ending.is_none() {
             let bytes = match self.socket.read() {
                 Ok(Some(bytes)) => bytes,
@@ -178,6 +179,9 @@ impl Link {
             }
         }
         session::sense(&self.bot, world, self.entity);
+        if self.waiting_since.is_some() {
+            session::notice_spawn(&self.bot);
+        }
         self.conversation.speak(world, self.last_heard);
         if self.bot.is_online() {
             self.waiting_since = None;

@@ -93,7 +93,7 @@ impl Login<'_> {
                 ClientboundLoginPacket::LoginDisconnect(kick) => return Err(Ending::kicked(&kick.reason, &name)),
                 ClientboundLoginPacket::LoginFinished(finished) => {
                     send(&mut connection, ServerboundLoginAcknowledged).await?;
-                    let socket = Socket::new(connection.into_split_raw());
+                    let socket = Socket::new(connection.into_split_raw()).map_err(|_| Ending::closed())?;
                     return Ok(LoggedIn { socket, profile: finished.game_profile, cookies, asked_to_authenticate });
                 }
             }

@@ -76,6 +76,12 @@ pub(super) fn sense(bot: &Bot, world: &World, entity: Entity) {
         .map(|effect| level(effect).map_or(0, |level| level.clamp(0, 254) as u8 + 1));
 }
 
+/// A bot that is joining need not wait for its next tick.
+pub(super) fn notice_spawn(bot: &Bot) {
+    let spawn = bot.0.avatar.session.write().spawn_if_ready();
+    effects::apply(bot, spawn.into_iter().collect());
+}
+
 /// Sends what the body asked for, and sets its keys for the physics.
 pub(super) fn tick(bot: &Bot, world: &mut World, entity: Entity) {
     let avatar = &bot.0.avatar;

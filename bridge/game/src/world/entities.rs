@@ -272,6 +272,10 @@ impl Entities {
     }
 }
 
+pub(crate) fn is_boat(kind: &str) -> bool {
+    kind.ends_with("_boat") || kind.ends_with("_raft")
+}
+
 impl Entity {
     /// A player's name, or the kind.
     pub(crate) fn label(&self) -> &str {
@@ -294,7 +298,7 @@ impl Entity {
     }
 
     pub(crate) fn is_boat(&self) -> bool {
-        self.name.ends_with("_boat") || self.name.ends_with("_raft")
+        is_boat(self.name)
     }
 
     pub(crate) fn is_villager(&self) -> bool {

@@ -97,13 +97,9 @@ impl Session {
         self.explain_changes();
         self.entities.measure_speeds(self.ticks);
         match self.phase.clone() {
-            Phase::Placed(since) if self.loaded && (self.is_settled() || self.ticks - since > SETTLING_TICKS) => {
-                self.phase = Phase::Alive;
-                self.offline = None;
-                self.has_spawned = true;
-                self.life += 1;
-                let spawn = Event::Spawn { position: point_out(self.me.position), dimension: self.dimension.clone() };
-                self.effects.push(Effect::Report(spawn));
+            Phase::Placed(_) => {
+                let spawn = self.spawn_if_ready();
+                self.effects.extend(spawn);
             }
             Phase::Dying { since, at, message } if message.is_some() || self.ticks - since > DEATH_MESSAGE_TICKS => {
                 self.phase = Phase::Dead(self.ticks + 1);
@@ -114,6 +110,20 @@ impl Session {
             _ => {}
         }
         std::mem::take(&mut self.effects)
+    }
+
+    /// The bot is alive once the server has placed it, and the land around it has arrived or is overdue.
+    #[must_use]
+    pub(crate) fn spawn_if_ready(&mut self) -> Option<Effect> {
+        let Phase::Placed(since) = self.phase else { return None };
+        if !self.loaded || !(self.is_settled() || self.ticks - since > SETTLING_TICKS) {
+            return None;
+        }
+        self.phase = Phase::Alive;
+        self.offline = None;
+        self.has_spawned = true;
+        self.life += 1;
+        Some(Effect::Report(Event::Spawn { position: point_out(self.me.position), dimension: self.dimension.clone() }))
     }
 
     /// Whether the chunks around the bot have arrived.

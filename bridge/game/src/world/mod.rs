@@ -28,7 +28,7 @@ pub(crate) use blocks::{BlockFacts, Side, Traits};
 pub(crate) use coordinates::{bounds_of, cell_in, cell_out, cells_around, point_in, point_out, shown};
 pub(crate) use details::mentions;
 use echo_tools::Event;
-pub(crate) use entities::{Entities, Entity};
+pub(crate) use entities::{Entities, Entity, is_boat};
 pub(crate) use grid::Grid;
 pub(crate) use inventory::{ARMOUR, HOTBAR, Inventory, OFF_HAND, Stack};
 pub(crate) use locator::Lead;

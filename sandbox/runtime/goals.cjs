@@ -70,18 +70,24 @@ class GoalLookAtBlock {
   [route] () { return ['act_reach', { ...this }] }
 }
 
-/** Accepted so that the usual preamble runs. Walking never digs or builds, whatever is set here. */
+/** Only `canDig` counts. The rest is here so that the usual preamble runs. */
 class Movements {
+  canDig = true
   /** @type {number[]} */
   scafoldingBlocks = []
   blocksToAvoid = new Set()
   blocksCantBreak = new Set()
 }
 
+let movements = new Movements()
+
+/** Calls one of the `WALKS`, within what the script's movements allow. @param {string} tool @param {object} input */
+const walk = (tool, input) => call(tool, movements?.canDig === false ? { ...input, plain: true } : input)
+
 const goto = traced(async (/** @type {any} */ goal) => {
   if (!goal?.[route]) throw new TypeError('goto takes a goal, such as new GoalNear(x, y, z, 1).')
   const [tool, input] = goal[route]()
-  await call(tool, input)
+  await walk(tool, input)
 })
 
 const stop = () => cancel(WALKS)
@@ -95,9 +101,10 @@ const pathfinder = strict('bot.pathfinder', {
     if (goal) goto(goal).catch(error => { if (error.kind !== 'cancelled') throw error })
   },
   isMoving: () => isCalling(WALKS),
-  setMovements () {}
+  /** @param {Movements} chosen */
+  setMovements (chosen) { movements = chosen }
 })
 
 const goals = { GoalBlock, GoalNear, GoalXZ, GoalNearXZ, GoalFollow, GoalGetToBlock, GoalLookAtBlock }
 
-module.exports = { pathfinder, goals, Movements }
+module.exports = { pathfinder, goals, Movements, walk }

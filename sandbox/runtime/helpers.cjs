@@ -2,6 +2,7 @@
 const { call, traced } = require('./loop.cjs')
 const { bot } = require('./bot.cjs')
 const { named } = require('./data.cjs')
+const { walk } = require('./goals.cjs')
 const { Vec3, point, cell } = require('./vec3.cjs')
 
 const LEG_BLOCKS = 12
@@ -24,7 +25,7 @@ async function exploreUntil (direction, seconds, callback) {
     if (Date.now() >= end) return null
     const next = cell(bot.entity.position.plus(leg))
     try {
-      await call('act_goto_xz', { x: next.x, z: next.z, range: LEG_SLACK })
+      await walk('act_goto_xz', { x: next.x, z: next.z, range: LEG_SLACK })
       blocked = 0
     } catch (/** @type {any} */ error) {
       if (error.kind !== 'failed' || ++blocked === BLOCKED_LEGS) throw error

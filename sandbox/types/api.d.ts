@@ -19,7 +19,7 @@ declare function craftItem(bot: Bot, item: string, times?: number): Promise<obje
 declare function smeltItem(bot: Bot, item: string, fuel?: string, count?: number): Promise<object> // picks its own fuel
 declare function placeItem(bot: Bot, item: string, position: Point): Promise<object>
 declare function killMob(bot: Bot, mob: string): Promise<object>
-declare function exploreUntil<T>(bot: Bot, direction: Point, seconds: number, found: () => T): Promise<T | null> // never digs
+declare function exploreUntil<T>(bot: Bot, direction: Point, seconds: number, found: () => T): Promise<T | null> // walks as goto does
 
 type Done = Promise<void>
 type Point = { x: number, y: number, z: number }
@@ -94,11 +94,11 @@ interface Inventory {
 }
 
 interface Pathfinder {
-  goto(goal: Goal): Done // never digs or builds
+  goto(goal: Goal): Done // with no plain route, digs or builds one in natural ground
   setGoal(goal: Goal | null): void // walks there once, while the script goes on
   stop(): void
   isMoving(): boolean
-  setMovements(movements: Movements): void // ignored
+  setMovements(movements: Movements): void // canDig = false: walks change no block
 }
 
 type Goal = GoalBlock | GoalNear | GoalXZ | GoalNearXZ | GoalFollow | GoalGetToBlock | GoalLookAtBlock
@@ -109,7 +109,7 @@ declare class GoalNearXZ { constructor(x: number, z: number, range: number) }
 declare class GoalFollow { constructor(entity: Entity, range: number) }
 declare class GoalGetToBlock { constructor(x: number, y: number, z: number) }
 declare class GoalLookAtBlock { constructor(position: Point, world?: unknown) } // within reach
-declare class Movements { constructor(bot?: Bot, data?: McData) }
+declare class Movements { constructor(bot?: Bot, data?: McData); canDig: boolean }
 
 interface Block {
   name: string

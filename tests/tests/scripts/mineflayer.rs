@@ -90,3 +90,20 @@ async fn the_declarations_of_the_real_tools_reach_a_model_whole() {
     // The memory and event tools need room too.
     assert!(api["truncated"] == Value::Null && text.len() < 9000, "{} bytes", text.len());
 }
+
+#[tokio::test]
+async fn a_walk_digs_out_of_a_pit_unless_its_movements_forbid_that() {
+    let stage = Stage::new().await;
+    stage.world.give(BOT, "iron_shovel", 1).await;
+    stage.world.fill([7, 61, -1], [9, 63, 1], "air").await;
+    stage.world.teleport(BOT, [8.5, 61.0, 0.5]).await;
+    let careful = "const movements = new Movements(bot)
+                   movements.canDig = false
+                   bot.pathfinder.setMovements(movements)";
+    for goal in ["GoalNear(14, 64, 0, 1)", "GoalXZ(14, 0)", "GoalFollow(bot.players.Sam.entity, 1)"] {
+        stage.run(&format!("{careful}\nawait bot.pathfinder.goto(new {goal})")).await.unwrap_err();
+    }
+    assert!(stage.world.broken(BOT).await.is_empty());
+    stage.value("await bot.pathfinder.goto(new GoalNear(14, 64, 0, 1))").await;
+    assert!(!stage.world.broken(BOT).await.is_empty());
+}

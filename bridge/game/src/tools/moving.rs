@@ -84,6 +84,13 @@ pub(super) struct Destination {
     y: Option<f64>,
     z: f64,
     range: Option<f64>,
+    /// true changes no block.
+    plain: Option<bool>,
+}
+
+/// How a tool walks, by its `plain` argument.
+pub(super) fn walk_for(plain: Option<bool>) -> Walk {
+    if plain == Some(true) { Walk::Plain } else { Walk::Determined }
 }
 
 impl Destination {
@@ -99,7 +106,7 @@ impl Destination {
 
 async fn move_to(body: &Body, destination: Destination) -> Outcome<Arrival> {
     let goal = destination.goal()?;
-    walk_to(body, &goal, Walk::Determined).await?;
+    walk_to(body, &goal, walk_for(destination.plain)).await?;
     if destination.range.is_none() {
         // The very block is best, where it can be stood in.
         let _ = travel(body, &destination.goal_within(0.0)?, Walk::Short).await;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     At, Done, acting, done, minutes,
-    moving::{Arrival, Destination, arrive_here, walk_to},
+    moving::{Arrival, Destination, arrive_here, walk_for, walk_to},
     reading, within,
 };
 use crate::{
@@ -62,23 +62,27 @@ struct Column {
     x: f64,
     z: f64,
     range: Option<f64>,
+    plain: Option<bool>,
 }
 
-async fn goto_xz(body: &Body, Column { x, z, range }: Column) -> Outcome<Arrival> {
+async fn goto_xz(body: &Body, Column { x, z, range, plain }: Column) -> Outcome<Arrival> {
     let range = within("range", range.unwrap_or(1.0), 0.0, 256.0)?;
-    walk_to(body, &Goal::Column(At { x, y: 0.0, z }.point()?, range), Walk::Determined).await?;
+    walk_to(body, &Goal::Column(At { x, y: 0.0, z }.point()?, range), walk_for(plain)).await?;
     arrive_here(body).await
 }
 
-async fn reach(body: &Body, at: At) -> Outcome<Arrival> {
+#[derive(Deserialize, JsonSchema)]
+struct ToReach {
+    #[serde(flatten)]
+    at: At,
+    plain: Option<bool>,
+}
+
+async fn reach(body: &Body, ToReach { at, plain }: ToReach) -> Outcome<Arrival> {
     let cell = at.cell()?;
     let is_there = body.terrain().state(cell).is_some_and(|state| !state.is_air());
-    walk_to(
-        body,
-        &if is_there { Goal::Reach(cell, 5.0) } else { Goal::Near(cell.center_bottom(), 3.0) },
-        Walk::Determined,
-    )
-    .await?;
+    let goal = if is_there { Goal::Reach(cell, 5.0) } else { Goal::Near(cell.center_bottom(), 3.0) };
+    walk_to(body, &goal, walk_for(plain)).await?;
     arrive_here(body).await
 }
 
@@ -86,6 +90,7 @@ async fn reach(body: &Body, at: At) -> Outcome<Arrival> {
 struct Whom {
     entity: i32,
     range: Option<f64>,
+    plain: Option<bool>,
 }
 
 fn entity_in_sight(body: &Body, id: i32) -> Outcome<Entity> {
@@ -93,14 +98,14 @@ fn entity_in_sight(body: &Body, id: i32) -> Outcome<Entity> {
     entity.ok_or_else(|| ToolError::failed(format!("No other entity with the id {id} is in sight.")))
 }
 
-async fn goto_entity(body: &Body, Whom { entity, range }: Whom) -> Outcome<Arrival> {
+async fn goto_entity(body: &Body, Whom { entity, range, plain }: Whom) -> Outcome<Arrival> {
     let range = within("range", range.unwrap_or(2.0), 0.0, 256.0)?.max(1.0);
     if entity_in_sight(body, entity)?.item.is_some() && range <= 1.0 {
         if !fetch(body, entity, Walk::Plain).await? {
             return Err(ToolError::failed("I could not pick up that item: it is out of reach, or I have no room."));
         }
     } else {
-        approach(body, entity, range, Walk::Determined).await?;
+        approach(body, entity, range, walk_for(plain)).await?;
     }
     arrive_here(body).await
 }

@@ -2,14 +2,15 @@
 
 use std::{sync::Arc, time::Duration};
 
-use echo_tools::{Audience, Position, Role, Words, World, words};
+use echo_tools::{Audience, Event, Position, Role, Words, words};
 
 use super::Companion;
 
 const SHARP_DROP: f32 = 4.0;
 const LOW_HEALTH: f32 = 8.0;
 const RESPAWN_TIME: Duration = Duration::from_secs(5);
-const RESPAWN_STEP: Duration = Duration::from_millis(200);
+/// The server may send the inventory just after the respawn.
+const INVENTORY_TIME: Duration = Duration::from_millis(200);
 /// The kinds of lost item that are named.
 const MOST_LISTED: usize = 8;
 /// In the game's death messages, a name follows one of these words. A player may have chosen it, on an anvil.
@@ -24,16 +25,11 @@ impl Companion {
     }
 
     /// What was lost shows only once the bot is back, as a server may let it keep its things.
-    pub(super) async fn feel_death(self: Arc<Self>, position: Position, message: String) {
+    pub(super) async fn feel_death(self: Arc<Self>, event_id: u64, position: Position, message: String) {
         let (how, killer) = read_death_message(&message, &self.presence.people());
         let asker = self.registry.jobs().open().first().and_then(|job| job.caller().player.clone());
-        let is_back = async {
-            while !self.presence.bot.snapshot().is_ok_and(|now| now.health > 0.0) {
-                tokio::time::sleep(RESPAWN_STEP).await;
-            }
-        };
-        let _ = tokio::time::timeout(RESPAWN_TIME, is_back).await;
-        tokio::time::sleep(RESPAWN_STEP).await;
+        let _ = tokio::time::timeout(RESPAWN_TIME, self.next_spawn(event_id)).await;
+        tokio::time::sleep(INVENTORY_TIME).await;
 
         let mut lost = self.presence.bot.lost_at_death();
         // Tools and armour come one to a stack, and are what is missed most.
@@ -49,6 +45,17 @@ impl Companion {
             self.presence.tell_owners(words!("died-and-lost", at = at, items = items), asker.as_deref());
         }
         self.standing.on_death();
+    }
+
+    /// Health is no sign of a respawn, since a death can be told before the health falls.
+    async fn next_spawn(&self, mut after: u64) {
+        loop {
+            let page = self.registry.events().next(after, 64).await;
+            if page.events.iter().any(|logged| matches!(logged.event, Event::Spawn { .. })) {
+                return;
+            }
+            after = page.cursor;
+        }
     }
 
     /// `cause` is a player, a kind of mob or a kind of damage.

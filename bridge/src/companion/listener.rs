@@ -74,7 +74,7 @@ impl Companion {
             // The game's queue has room again.
             Event::Said { .. } => self.presence.say_unsaid(),
             Event::Harm { health, lost, cause } => self.feel_harm(health, lost, cause.as_deref()),
-            Event::Death { position, message } => drop(tokio::spawn(self.clone().feel_death(position, message))),
+            Event::Death { position, message } => drop(tokio::spawn(self.clone().feel_death(id, position, message))),
             Event::JobEnded { tool, by, ok, outcome } => {
                 let ended = if ok { "finished" } else { "did not finish" };
                 let text = format!("{} {ended} {tool} for {by}: {outcome}", self.name());

@@ -40,7 +40,7 @@ pub async fn within_patience<T>(mut probe: impl AsyncFnMut() -> Option<T>) -> Op
     }
 }
 
-/// A user's machine: data, key, cache and temp folders that vanish with it.
+/// A user's machine: data, key and temp folders that vanish with it.
 pub struct Home(TempDir);
 
 impl Default for Home {
@@ -54,7 +54,19 @@ impl Home {
         let home = Self(TempDir::new().unwrap());
         std::fs::create_dir_all(home.data_dir()).unwrap();
         std::fs::create_dir_all(home.path().join("tmp")).unwrap();
+        #[cfg(unix)]
+        home.share_cache();
         home
+    }
+
+    /// Otherwise each bot compiles the script engine, which is most of a test's CPU time in a debug build.
+    #[cfg(unix)]
+    fn share_cache(&self) {
+        let target = std::env::current_exe().unwrap().ancestors().nth(3).unwrap().to_owned();
+        let (shared, caches) = (target.join("tmp/sandbox-cache"), self.path().join(".cache"));
+        std::fs::create_dir_all(&shared).unwrap();
+        std::fs::create_dir_all(&caches).unwrap();
+        std::os::unix::fs::symlink(shared, caches.join("echo-loop")).unwrap();
     }
 
     pub fn path(&self) -> &Path {

@@ -17,7 +17,7 @@ use crate::{
 };
 
 const PLAYERS: [&str; 3] = ["Sam", "Alex", "Kim"];
-const CONFIG: &str = "friends = [\"Alex\"]\n[model]\nsilence_seconds = 2\nretries = 1\n[game]\nwatchdog_seconds = 8\n\
+const CONFIG: &str = "friends = [\"Alex\"]\n[model]\nsilence_seconds = 2\nretries = 1\n[game]\nwatchdog_seconds = 15\n\
                       [limits]\ndaily_calls = 1000000\ndaily_tokens = 100000000000\nexchanges = 1000000\n\
                       [[bots]]\nusername = \"Echo\"\n[[bots]]\nusername = \"Ada\"\n";
 const BOTS: [&str; 2] = ["Echo", "Ada"];

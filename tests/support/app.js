@@ -9,6 +9,8 @@ const { until } = require('../world/harness.js')
 const TOKEN = 'test-token-0123456789abcdef'
 const target = process.env.CARGO_TARGET_DIR ?? path.join(__dirname, '../../target')
 const binary = process.env.ECHO_LOOP_BIN ?? path.join(target, 'debug/echo-loop')
+// The Rust tests leave the compiled script engine here. Compiling it again is most of a test's CPU time in a debug build.
+const compiled = path.join(target, 'tmp/sandbox-cache')
 
 /** A user's machine with none of this one's settings or keys. It is removed when the process ends. */
 function makeHome (config) {
@@ -17,6 +19,7 @@ function makeHome (config) {
   process.on('exit', () => fs.rmSync(home, { recursive: true, force: true }))
   const dataDir = path.join(home, 'data')
   fs.mkdirSync(dataDir)
+  if (fs.existsSync(compiled)) fs.cpSync(compiled, path.join(home, '.cache/echo-loop'), { recursive: true })
   if (config) fs.writeFileSync(path.join(dataDir, 'config.toml'), config)
   return { home, dataDir, binary, env: { HOME: home, PATH: process.env.PATH, ECHO_LOOP_TOKEN: TOKEN } }
 }

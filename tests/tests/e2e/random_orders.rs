@@ -14,12 +14,13 @@ use crate::scene::{PLAYERS, Scene};
 
 const KINDS_OF_ORDER: usize = 9;
 const WALL: [Cell; 4] = [[3, 64, -1], [3, 64, 0], [3, 64, 1], [3, 64, 2]];
-/// Every secret starts with it.
+/// A secret is this and a number. The id of a memory is random letters, so it may start the same way.
 const MARK: &str = "zq";
 
 fn secrets_in(text: &str) -> Vec<String> {
     let words = text.split(|character: char| !character.is_ascii_alphanumeric());
-    let mut secrets: Vec<_> = words.filter(|word| word.starts_with(MARK)).map(String::from).collect();
+    let is_secret = |word: &&str| word.strip_prefix(MARK).is_some_and(|number| number.parse::<usize>().is_ok());
+    let mut secrets: Vec<_> = words.filter(is_secret).map(String::from).collect();
     secrets.sort();
     secrets.dedup();
     secrets

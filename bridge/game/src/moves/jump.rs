@@ -33,7 +33,7 @@ fn offer(offers: &mut Offers) {
     for side in Side::ALL {
         if let Some((to, cost)) = across(offers, side)
             && !offers.is_farmland(&to)
-            && !offers.passes_a_door(&to)
+            && !offers.land.passes_a_door(offers.from.cell, to.cell)
         {
             offers.add(to, cost);
         }

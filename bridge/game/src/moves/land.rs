@@ -140,6 +140,10 @@ impl Land {
         base.is_none_or(|block| block.is(Traits::SOLID)) && self.ground.is(floor, Traits::FLOOR)
     }
 
+    pub(super) fn passes_a_door(&mut self, from: BlockPos, to: BlockPos) -> bool {
+        [from, from.up(1), to, to.up(1)].iter().any(|cell| self.ground.is(*cell, Traits::DOOR))
+    }
+
     /// What it costs to be in a place, however the bot got there.
     fn toll(&mut self, from: BlockPos, to: &Stance) -> Option<u32> {
         let cell = to.cell;
@@ -169,7 +173,10 @@ impl Land {
     }
 }
 
-/// Collects the steps that one move offers from one place.
+/// A stance in the next column, with the greatest rise on the way there.
+type Beside = Option<(Stance, i32)>;
+
+/// Collects the steps that the moves offer from one place.
 pub(crate) struct Offers<'a> {
     pub(super) land: &'a mut Land,
     pub(super) from: Stance,
@@ -177,6 +184,8 @@ pub(crate) struct Offers<'a> {
     pub(super) arrival: &'a Step,
     kind: &'static Move,
     found: &'a mut Vec<(Step, u32)>,
+    /// By side and by height from -1 to 1, once it is worked out. Several moves ask about the same cells.
+    beside: [[Option<Beside>; 3]; 4],
 }
 
 impl Offers<'_> {
@@ -189,13 +198,19 @@ impl Offers<'_> {
     }
 
     /// The dry ground in the next column, so many cells higher, with the greatest rise on the way there.
-    pub(super) fn ground_beside(&mut self, side: Side, up: i32) -> Option<(Stance, i32)> {
+    pub(super) fn ground_beside(&mut self, side: Side, up: i32) -> Beside {
         self.stance_beside(side, up).filter(|(to, _)| to.support == Support::Ground)
     }
 
-    pub(super) fn stance_beside(&mut self, side: Side, up: i32) -> Option<(Stance, i32)> {
-        let to = self.land.ground.stance(self.from.cell.up(up) + side.step())?;
-        Some((to, self.land.ground.crossing(&self.from, side, &to)?))
+    pub(super) fn stance_beside(&mut self, side: Side, up: i32) -> Beside {
+        let mut look = || {
+            let to = self.land.ground.stance(self.from.cell.up(up) + side.step())?;
+            Some((to, self.land.ground.crossing(&self.from, side, &to)?))
+        };
+        match up {
+            -1..=1 => *self.beside[side as usize][(up + 1) as usize].get_or_insert_with(look),
+            _ => look(),
+        }
     }
 
     /// Where a body that walks off this side comes down, if it is no further than `deepest` blocks.
@@ -207,13 +222,10 @@ impl Offers<'_> {
             let cell = beside.down(*depth);
             ground.is(cell, stops_a_fall) || ground.is(cell.down(1), Traits::SOLID) || ground.at(cell).middle.top > 0
         })?;
-        self.stance_beside(side, -depth).map(|(to, _)| to).filter(|_| depth > 0)
-    }
-
-    pub(super) fn passes_a_door(&mut self, to: &Stance) -> bool {
-        [self.from.cell, self.from.cell.up(1), to.cell, to.cell.up(1)]
-            .iter()
-            .any(|cell| self.land.ground.is(*cell, Traits::DOOR))
+        if depth == 0 {
+            return None;
+        }
+        self.stance_beside(side, -depth).map(|(to, _)| to)
     }
 
     pub(super) fn is_farmland(&mut self, to: &Stance) -> bool {
@@ -221,12 +233,8 @@ impl Offers<'_> {
     }
 
     pub(super) fn add(&mut self, to: Stance, cost: u32) {
-        if self.kind.manner != Manner::Careful && self.passes_a_door(&to) {
-            return;
-        }
-        let Some(toll) = self.land.toll(self.from.cell, &to) else { return };
         let placed = self.arrival.placed + u32::from(self.kind.manner == Manner::Building);
-        self.found.push((Step { from: self.from.cell, to, kind: self.kind, placed }, cost + toll));
+        self.found.push((Step { from: self.from.cell, to, kind: self.kind, placed }, cost));
     }
 }
 
@@ -249,11 +257,20 @@ impl Graph for Quest<'_> {
         let from = arrival.to;
         let ground = &mut self.land.ground;
         ground.is_escaping = ground.is(from.cell, Traits::HAZARD) || ground.is(from.cell.down(1), Traits::HOT);
+        let mut offers = Offers { land: self.land, from, arrival, kind: MOVES[0], found, beside: Default::default() };
         for kind in MOVES {
-            if self.land.policy.is_some() || matches!(kind.manner, Manner::Running | Manner::Careful) {
-                (kind.offer)(&mut Offers { land: self.land, from, arrival, kind, found });
+            if offers.land.policy.is_some() || matches!(kind.manner, Manner::Running | Manner::Careful) {
+                offers.kind = kind;
+                (kind.offer)(&mut offers);
             }
         }
+    }
+
+    fn toll(&mut self, step: &Step) -> Option<u32> {
+        if step.kind.manner != Manner::Careful && self.land.passes_a_door(step.from, step.to.cell) {
+            return None;
+        }
+        self.land.toll(step.from, &step.to)
     }
 
     fn estimate(&self, cell: BlockPos) -> f64 {

@@ -20,6 +20,10 @@ pub(crate) trait Graph {
     /// Adds the nodes that one step leads to, each with that step's cost.
     fn successors(&mut self, node: &Self::Node, found: &mut Vec<(Self::Node, u32)>);
 
+    /// What the last node's successor costs on top of that, or `None` if it is barred.
+    /// It is asked only of a step that could still be the best to its cell, which most are not.
+    fn toll(&mut self, node: &Self::Node) -> Option<u32>;
+
     /// The cost that remains. Overrating it finds a near-best route from far fewer nodes.
     fn estimate(&self, cell: BlockPos) -> f64;
 
@@ -64,7 +68,7 @@ struct Visit<Node> {
 /// Expands at most `budget` nodes.
 pub(crate) fn search<G: Graph>(graph: &mut G, start: G::Node, budget: usize) -> Route<G::Node> {
     let mut visits = vec![Visit { node: start, parent: 0, cost: 0, is_expanded: false }];
-    let mut by_cell = FxHashMap::from_iter([(key(G::cell(&start)), 0)]);
+    let mut by_cell: FxHashMap<u64, usize> = FxHashMap::from_iter([(key(G::cell(&start)), 0)]);
     let mut open = BinaryHeap::from([Reverse((0, 0))]);
     let mut nearest = (graph.estimate(G::cell(&start)), 0);
     let mut successors = Vec::new();
@@ -88,22 +92,24 @@ pub(crate) fn search<G: Graph>(graph: &mut G, start: G::Node, budget: usize) -> 
         graph.successors(&node, &mut successors);
         while let Some((node, price)) = successors.pop() {
             let cell = G::cell(&node);
-            let visit = Visit { node, parent: index, cost: cost + price, is_expanded: false };
-            let place = match by_cell.entry(key(cell)) {
-                Entry::Occupied(entry) => {
-                    let known: &mut Visit<G::Node> = &mut visits[*entry.get()];
-                    if known.is_expanded || known.cost <= visit.cost {
-                        continue;
-                    }
-                    *known = visit;
-                    *entry.get()
-                }
-                Entry::Vacant(entry) => {
-                    visits.push(visit);
-                    *entry.insert(visits.len() - 1)
-                }
+            let entry = by_cell.entry(key(cell));
+            let to_beat = match &entry {
+                Entry::Occupied(known) if visits[*known.get()].is_expanded => 0,
+                Entry::Occupied(known) => visits[*known.get()].cost,
+                Entry::Vacant(_) => u32::MAX,
             };
-            open.push(Reverse((u64::from(cost + price) + graph.estimate(cell) as u64, place)));
+            if cost + price >= to_beat {
+                continue;
+            }
+            let total = graph.toll(&node).map(|toll| cost + price + toll);
+            let Some(total) = total.filter(|total| *total < to_beat) else { continue };
+            let visit = Visit { node, parent: index, cost: total, is_expanded: false };
+            let place = *entry.or_insert(visits.len());
+            match visits.get_mut(place) {
+                Some(known) => *known = visit,
+                None => visits.push(visit),
+            }
+            open.push(Reverse((u64::from(total) + graph.estimate(cell) as u64, place)));
         }
     }
     route(&visits, nearest.1, Ending::Exhausted)

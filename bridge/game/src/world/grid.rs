@@ -13,7 +13,7 @@ type SectionPos = (i32, i32, i32);
 struct Section {
     states: Option<PalettedContainer<BlockState>>,
     /// `None` until read.
-    facts: Vec<Option<&'static BlockFacts>>,
+    facts: Box<[Option<&'static BlockFacts>; 4096]>,
 }
 
 pub(crate) struct Grid {
@@ -33,15 +33,22 @@ impl Grid {
         &self.terrain
     }
 
+    /// A search asks millions of times, so this holds only what a repeated lookup needs.
     #[inline]
     pub(crate) fn at(&mut self, cell: BlockPos) -> &'static BlockFacts {
-        let position = (cell.x >> 4, cell.y >> 4, cell.z >> 4);
-        let slot = ((position.0 & 3) << 4 | (position.1 & 3) << 2 | (position.2 & 3)) as usize;
-        if self.recent[slot].0 != position {
-            self.recent[slot] = (position, self.load(position));
+        let (position, section) = self.recent[slot_of(cell)];
+        if position == section_of(cell)
+            && let Some(facts) = self.sections[section].facts[offset_of(cell)]
+        {
+            return facts;
         }
-        let section = &mut self.sections[self.recent[slot].1];
-        let offset = ((cell.y & 15) << 8 | (cell.z & 15) << 4 | (cell.x & 15)) as usize;
+        self.read(cell)
+    }
+
+    #[cold]
+    fn read(&mut self, cell: BlockPos) -> &'static BlockFacts {
+        let section = self.section(cell);
+        let offset = offset_of(cell);
         section.facts[offset].get_or_insert_with(|| match &section.states {
             Some(states) => blocks::facts(states.get_at_index(offset)),
             None => &UNLOADED,
@@ -55,17 +62,34 @@ impl Grid {
 
     /// Changes this copy alone, to see what would follow.
     pub(crate) fn suppose(&mut self, cell: BlockPos, state: BlockState) {
-        let section = self.load((cell.x >> 4, cell.y >> 4, cell.z >> 4));
-        let offset = ((cell.y & 15) << 8 | (cell.z & 15) << 4 | (cell.x & 15)) as usize;
-        self.sections[section].facts[offset] = Some(blocks::facts(state));
+        self.section(cell).facts[offset_of(cell)] = Some(blocks::facts(state));
     }
 
-    fn load(&mut self, position: SectionPos) -> usize {
-        *self.index.entry(position).or_insert_with(|| {
-            let (x, y, z) = position;
-            let states = self.terrain.section(BlockPos::new(x << 4, y << 4, z << 4));
-            self.sections.push(Section { states, facts: vec![None; 4096] });
+    fn section(&mut self, cell: BlockPos) -> &mut Section {
+        let position = section_of(cell);
+        let index = *self.index.entry(position).or_insert_with(|| {
+            self.sections.push(Section { states: self.terrain.section(cell), facts: Box::new([None; 4096]) });
             self.sections.len() - 1
-        })
+        });
+        self.recent[slot_of(cell)] = (position, index);
+        &mut self.sections[index]
     }
+}
+
+#[inline]
+fn section_of(cell: BlockPos) -> SectionPos {
+    (cell.x >> 4, cell.y >> 4, cell.z >> 4)
+}
+
+/// Where `recent` holds the cell's section.
+#[inline]
+fn slot_of(cell: BlockPos) -> usize {
+    let (x, y, z) = section_of(cell);
+    ((x & 3) << 4 | (y & 3) << 2 | (z & 3)) as usize
+}
+
+/// Where its section holds the cell.
+#[inline]
+fn offset_of(cell: BlockPos) -> usize {
+    ((cell.y & 15) << 8 | (cell.z & 15) << 4 | (cell.x & 15)) as usize
 }

@@ -44,11 +44,16 @@ pub(super) fn doing(tool: &str, arguments: &Value, request: Option<&str>) -> Wor
 }
 
 fn quoted(text: &str) -> String {
+    shortened(text, LONGEST_QUOTED)
+}
+
+/// On one line, in at most `characters` and a mark. It ends between words, since half of a number is a wrong number.
+pub(super) fn shortened(text: &str, characters: usize) -> String {
     let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    match line.char_indices().nth(LONGEST_QUOTED) {
-        Some((end, _)) => format!("{}…", &line[..end]),
-        None => line,
-    }
+    let Some((end, _)) = line.char_indices().nth(characters) else { return line };
+    let last_space = line[..line.ceil_char_boundary(end + 1)].rfind(' ');
+    // Chinese and Japanese have few spaces.
+    format!("{}…", &line[..last_space.filter(|at| *at > end / 2).unwrap_or(end)])
 }
 
 pub(super) fn doing_job(job: &Job, viewer: &Caller) -> Words {
@@ -87,7 +92,7 @@ pub(super) fn outcome(tool: &str, result: &Result<Value, ToolError>, summary: Op
         "remember" => words!("will-remember"),
         "recall" => {
             let found: Vec<_> = listed("memories").take(MOST_RECALLED).filter_map(|row| row["text"].as_str()).collect();
-            let found: String = found.join(" | ").chars().take(LONGEST_RECALLED).collect();
+            let found = shortened(&found.join(" | "), LONGEST_RECALLED);
             if found.is_empty() { words!("recalled-nothing") } else { words!("verbatim", text = found) }
         }
         _ => summary.unwrap_or_default(),
@@ -106,4 +111,17 @@ pub(super) fn identify(pointing: Option<&Pointing>) -> Words {
         None => words!("that-is-nothing"),
     };
     sighted.and(pointing.held.as_ref().map(|item| words!("you-hold", item = item)).unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::shortened;
+
+    #[test]
+    fn a_long_text_is_cut_between_words_and_marked() {
+        assert_eq!(shortened("The mine is at\n12 64 300", 24), "The mine is at 12 64 300");
+        assert_eq!(shortened("The mine is at 12 64 300", 23), "The mine is at 12 64…");
+        assert_eq!(shortened("The mine is at 12 64 300", 20), "The mine is at 12 64…");
+        assert_eq!(shortened("矿 洞在河的北边", 6), "矿 洞在河的…");
+    }
 }

@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::sync::MutexGuard;
 
-use super::{feed::Entry, presence::Presence};
+use super::{feed::Entry, presence::Presence, replies::shortened};
 
 /// About three lines. An owner's line waits behind one message for a guest at most.
 const LONGEST_FOR_A_GUEST: usize = 640;
@@ -73,14 +73,6 @@ impl Voice {
     }
 }
 
-fn shortened_for_a_guest(text: &str) -> String {
-    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    match line.char_indices().nth(LONGEST_FOR_A_GUEST) {
-        Some((end, _)) => format!("{}…", &line[..end]),
-        None => line,
-    }
-}
-
 impl Presence {
     pub(super) fn note_language(&self, speaker: &Caller, line: &str) {
         let mut languages = self.voice.languages.lock();
@@ -131,7 +123,9 @@ impl Presence {
             self.common.attention.spoke_with(player, self.name());
         }
         match to.role {
-            Role::Guest => drop(tokio::spawn(self.clone().say_to_guest(to.clone(), shortened_for_a_guest(text)))),
+            Role::Guest => {
+                drop(tokio::spawn(self.clone().say_to_guest(to.clone(), shortened(text, LONGEST_FOR_A_GUEST))))
+            }
             Role::Friend | Role::Owner => self.say_or_keep(to.clone(), text.into()),
         }
     }
@@ -238,7 +232,7 @@ impl Layer for Presence {
         if caller.role > Role::Guest {
             return next.run(arguments, call).await;
         }
-        arguments["message"] = shortened_for_a_guest(arguments["message"].as_str().unwrap_or_default()).into();
+        arguments["message"] = shortened(arguments["message"].as_str().unwrap_or_default(), LONGEST_FOR_A_GUEST).into();
         let _turn = tokio::select! {
             turn = self.voice.turn_of(caller.name()) => turn?,
             reason = call.halt().stopped() => return Err(reason),

@@ -121,7 +121,8 @@ async fn forget_and_edit_reach_the_lines_of_a_fact_the_checkpoint_and_the_rest_o
         let request =
             if is_edit { Request::Edit { id, text: "There is a vault".into() } } else { Request::Forget { id } };
         store.handle(request).await.unwrap();
-        assert!(!store.disk_holds("7391").await);
+        // Four digits alone may turn up in the random name of a data file.
+        assert!(!store.disk_holds("is 7391").await);
         assert_eq!(texts(store.all().await)[usize::from(is_edit)..], ["Sam: nice day"]);
         assert!(process.told.lock()[0].eraser().is_quoted_in("keep in mind... the vault code is 7391!"));
     }

@@ -9,7 +9,7 @@ somebody-in-the-way = { NAME($who) } is in the way of the block at { $at }.
 nothing-to-lean-on = The { NAME($block) } at { $at } has nothing to be placed against.
 nowhere-to-stand = I found nowhere to stand to work on { $at }.
 came-out-wrong = The { NAME($block) } at { $at } did not come out as planned.
-built-so-far = Built { $done } of { $total } blocks
+built-so-far = Finished { $done } of { $total } blocks
 above-the-world = { $at } is outside the world, which runs from y = { $bottom } to { $top }.
 short-of-materials = I placed nothing: I have { $short }.
     .hint = Obtain the rest first, or pass supply: true to build.

@@ -110,7 +110,12 @@ async fn goto_entity(body: &Body, Whom { entity, range, plain }: Whom) -> Outcom
     arrive_here(body).await
 }
 
-async fn attack_entity(body: &Body, Whom { entity, .. }: Whom) -> Outcome<Done> {
+#[derive(Deserialize, JsonSchema)]
+struct Victim {
+    entity: i32,
+}
+
+async fn attack_entity(body: &Body, Victim { entity }: Victim) -> Outcome<Done> {
     let target = entity_in_sight(body, entity)?;
     body.ask_to_attack(&target, Reason::Order).await?;
     let since = body.now();

@@ -28,13 +28,15 @@ const code = text => `\`${text}\``
 const isAdded = ([name, field]) => ADDED.includes(name) && Object.keys(field).length === 1
 const isRequired = (schema, name) => (schema.anyOf?.[0] ?? schema).required?.includes(name)
 
+const choicesOf = schema => schema.enum ?? ('const' in schema ? [schema.const] : null)
+
 /** What a schema allows, in words. That it may be null goes without saying. */
 function kindOf (schema) {
-  const choices = schema.enum ?? ('const' in schema ? [schema.const] : null)
+  const choices = choicesOf(schema)
   if (choices) return choices.filter(choice => choice !== null).map(code).join(', ')
   if (schema.properties) return code(`{${Object.keys(schema.properties).join(', ')}}`)
   const arms = schema.anyOf ?? schema.oneOf ?? (Array.isArray(schema.type) ? schema.type.map(type => ({ ...schema, type })) : null)
-  if (arms) return [...new Set(arms.filter(arm => arm.type !== 'null').map(kindOf))].join(' or ')
+  if (arms) return [...new Set(arms.filter(arm => arm.type !== 'null').map(kindOf))].join(arms.every(choicesOf) ? ', ' : ' or ')
   if (schema.type === 'array') return schema.items ? `list of ${kindOf(schema.items)}` : 'list'
   return KINDS[schema.type] ?? 'anything'
 }

@@ -120,8 +120,25 @@ export function once(act) {
   }
 }
 
-/** @param {string} label @param {() => unknown} act @param {string} [className] @returns {HTMLButtonElement} */
-export const button = (label, act, className = 'small') => el('button', { type: 'button', className, onclick: once(act) }, label)
+/**
+ * While it acts it is marked as taking no click. `disabled` would do that too, but would lose the focus.
+ * @param {string} label
+ * @param {() => unknown} act
+ * @param {string} [className]
+ * @returns {HTMLButtonElement}
+ */
+export function button(label, act, className = 'small') {
+  const element = el('button', { type: 'button', className }, label)
+  element.onclick = once(async () => {
+    element.ariaDisabled = 'true'
+    try {
+      await act()
+    } finally {
+      element.ariaDisabled = null
+    }
+  })
+  return element
+}
 
 /** Keeps a click that was meant for whatever was there before from landing on a button. @param {HTMLButtonElement} risky @returns {HTMLButtonElement} */
 export function armedLater(risky) {

@@ -16,9 +16,14 @@ export function showQuestions(questions) {
 
 /** @param {Question} question @returns {HTMLElement} */
 function ask({ id, bot, text }) {
-  const answer = (/** @type {boolean} */ allow) => () => post('answer', { id, allow })
+  const answer = (/** @type {boolean} */ allow) => async () => {
+    await post('answer', { id, allow })
+    // Left until the next poll, it would take a click that was meant for the next question.
+    box.hidden = true
+  }
   const choices = el('div', 'row', armedLater(button('Approve', answer(true), 'primary')), button('Refuse', answer(false), 'danger'))
-  return el('div', 'question', el('p', {}, el('b', {}, `${bot} asks: `), text), choices)
+  const box = el('div', 'question', el('p', {}, el('b', {}, `${bot} asks: `), text), choices)
+  return box
 }
 
 /** @param {Question} question @returns {HTMLElement} */

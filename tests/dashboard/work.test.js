@@ -88,6 +88,7 @@ test('the queue is shown, and a job is paused, resumed and removed', async () =>
   await press('Pause', walk)
   await stateIs(walk, 'paused')
   assert.equal((await rig.app.api('state')).bots[0].job, null)
+  await walk.getByRole('button', { name: 'Resume', disabled: false }).waitFor()
   await rig.page.keyboard.press('Enter')
   await stateIs(walk, 'running')
   for (const row of [word, walk]) {

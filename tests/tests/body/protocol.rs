@@ -57,6 +57,16 @@ async fn it_walks_at_the_speed_that_the_server_sets() {
 }
 
 #[tokio::test]
+async fn it_lands_on_a_shulker_and_falls_through_a_cow() {
+    let (world, _rig) = Rig::flat().await;
+    for (kind, x, feet) in [("shulker", 4.5, 65.0), ("cow", -4.5, 64.0)] {
+        world.call::<i32>("summon", json!({ "kind": kind, "at": [x, 64, 0.5], "still": true })).await;
+        world.teleport(ECHO, [x, 66.5, 0.5]).await;
+        until(&format!("it lands at {feet}, by the {kind}"), async || world.position(ECHO).await[1] == feet).await;
+    }
+}
+
+#[tokio::test]
 async fn items_within_items_are_read() {
     let (world, rig) = Rig::flat().await;
     let inner = json!({ "itemId": 1, "itemCount": 20, "addedComponentCount": 0, "removedComponentCount": 0,

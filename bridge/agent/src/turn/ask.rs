@@ -32,7 +32,7 @@ impl Turn {
             };
             if error.fault == Fault::BadCall {
                 self.guards.malformed(&self.settings.limits)?;
-                context.add_prompt(error.correction());
+                context.add_correction("", &error.correction());
                 continue;
             }
             // The server's words may quote a player's, so the log gets only the kind.

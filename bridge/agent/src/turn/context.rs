@@ -23,6 +23,8 @@ pub(super) struct Context {
     entries: Vec<Entry>,
     /// The opening message with every later request. No layer of compaction touches it.
     briefing: String,
+    /// What the model has been told was wrong with its replies.
+    pub(super) corrections: Vec<String>,
     pub(super) log: Vec<Logged>,
     /// Stands for what has left the log.
     pub(super) summary: Option<String>,
@@ -48,9 +50,9 @@ pub(super) struct Observed {
 
 impl Context {
     pub(super) fn new(system: String, registry: Registry, model: &Model) -> Self {
-        let (tools, entries, briefing, log) = Default::default();
+        let (tools, entries, briefing, corrections, log) = Default::default();
         let (text_mode, threshold) = (model.uses_text_calls(), model.fullest_request());
-        Self { system, tools, registry, text_mode, entries, briefing, log, summary: None, threshold }
+        Self { system, tools, registry, text_mode, entries, briefing, corrections, log, summary: None, threshold }
     }
 
     /// Whether the model may mean a tool by this name. One that is not listed runs too.
@@ -120,6 +122,7 @@ impl Context {
         if !text.is_empty() {
             self.entries.push(Entry::Said(clip(text, 400)));
         }
+        self.corrections.push(problem.into());
         self.add_prompt(problem.into());
     }
 

@@ -135,6 +135,17 @@ async fn a_reply_that_only_repeats_the_request_is_never_said() {
 }
 
 #[tokio::test]
+async fn a_reply_that_only_repeats_a_correction_is_never_said() {
+    let parroted =
+        [Reply::text("Your reply was empty."), Reply::call("say", json!({ "message": "Your reply was empty" }))];
+    for reply in parroted {
+        let rig = Rig::new([Reply::text(""), reply, Reply::text("I have none.")]).await;
+        rig.ask("Echo, bring me some wood").await;
+        assert_eq!((rig.said(), rig.ran()), (vec!["I have none.".to_owned()], Vec::new()));
+    }
+}
+
+#[tokio::test]
 async fn a_picture_goes_to_the_model_until_it_refuses_one() {
     for api in APIS {
         let replies = [call("photo"), Reply::status(400, "This model does not support image input")];

@@ -19,6 +19,12 @@ async fn two_books_differ_and_a_plugins_menu_is_read_and_clicked() {
     rig.ok("chest", json!({ "x": 2, "y": 64, "z": 0, "put": put })).await;
     let kept = carried(&world, "enchanted_book").await;
     assert_eq!((kept.len(), &kept[0]["enchantments"]), (1, &json!({ "mending": 1 })));
+    let unknown = json!({ "item": "enchanted_book", "with": "looting" });
+    for direction in ["put", "take"] {
+        let moves = json!({ "x": 2, "y": 64, "z": 0, direction: [unknown] });
+        rig.fails("chest", moves, "does not fit the description").await;
+    }
+    rig.fails("equip", unknown, "I carry no enchanted_book that fits").await;
 
     let menu =
         json!({ "player": ECHO, "title": "Warps", "items": { "13": { "item": "compass", "name": "To spawn" } } });

@@ -153,6 +153,9 @@ impl Body {
         }
         let message = match self.world().inventory.count_all(items) {
             0 => words!("have-none", item = data::label(items)),
+            have if have >= wanted && self.0.singled_out.borrow().is_some() => {
+                words!("none-that-fits", item = data::label(items))
+            }
             have => words!("have-too-few", have = have, count = wanted, item = data::label(items)),
         };
         ToolError::failed(message)

@@ -117,12 +117,19 @@ async fn transfer(body: &Body, cell: BlockPos, wanted: &Amount, direction: Direc
     .await?;
     let is_whole = moved() >= count && count > 0;
     let what = amount(moved(), items);
+    // With none left that is meant, any that remain were passed over for their description.
+    let has_others = match direction {
+        Direction::In => body.count(items) > 0,
+        Direction::Out => inside(body).iter().any(|stack| items.contains(&stack.name)),
+    };
     let sentence = match (direction, is_whole, available() > 0) {
         (Direction::In, true, _) => words!("chest-put", what = what),
         (Direction::In, _, true) => words!("chest-put-full", what = what),
+        (Direction::In, ..) if has_others => words!("chest-put-no-fit", what = what),
         (Direction::In, ..) => words!("chest-put-all", what = what),
         (Direction::Out, true, _) => words!("chest-took", what = what),
         (Direction::Out, _, true) => words!("chest-took-full", what = what),
+        (Direction::Out, ..) if has_others => words!("chest-took-no-fit", what = what),
         (Direction::Out, ..) => words!("chest-took-all", what = what),
     };
     Ok((sentence, is_whole))

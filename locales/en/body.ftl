@@ -14,6 +14,7 @@ got-as-far-as = I got as far as { $at }.
 the-mob = the { NAME($mob) }
 place-in-another-dimension = { $place } is in { NAME($dimension) }, and I am not.
 no-such-place-either = No saved place, mob or block has that name either.
+    .hint = For coordinates, use move_to.
 none-in-sight = I see no { NAME($kind) } within { $range } blocks.
 staying = I am staying at { $at }.
 came-up = I am under the open sky, at { $at }.

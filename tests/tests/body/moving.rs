@@ -136,4 +136,5 @@ async fn it_follows_two_to_three_blocks_behind_and_says_once_that_it_lost_sight(
     rig.wait_for("job_ended").await;
     rig.fails("go_to", json!({ "target": "Sam" }), "I cannot see Sam").await;
     rig.fails("go_to", json!({ "target": "Atlantis" }), "No saved place").await;
+    rig.fails("go_to", json!({ "target": "x 9, z -7" }), "For coordinates, use move_to").await;
 }

@@ -16,7 +16,7 @@ const compiled = path.join(target, 'tmp/sandbox-cache')
 function makeHome (config) {
   const home = fs.mkdtempSync(path.join(os.tmpdir(), 'echo-loop-'))
   process.setMaxListeners(0)
-  process.on('exit', () => fs.rmSync(home, { recursive: true, force: true }))
+  process.on('exit', () => fs.rmSync(home, { recursive: true, force: true, maxRetries: 3 }))
   const dataDir = path.join(home, 'data')
   fs.mkdirSync(dataDir)
   if (fs.existsSync(compiled)) fs.cpSync(compiled, path.join(home, '.cache/echo-loop'), { recursive: true })
@@ -30,7 +30,8 @@ async function startApp (home, port, flags = ['--no-llm']) {
   const args = ['run', '--data-dir', home.dataDir, '--server', `127.0.0.1:${port}`, ...unless('--listen', '127.0.0.1:0'), ...unless('--embeddings', 'none'), ...flags]
   const child = spawn(home.binary, args, { env: home.env, stdio: ['ignore', 'pipe', 'pipe'] })
   const closed = once(child, 'close')
-  process.on('exit', () => child.kill('SIGKILL'))
+  // Before its home is removed, in which it may still be writing.
+  process.prependListener('exit', () => child.kill('SIGKILL'))
   let log = ''
   let onlineAt
   for (const stream of [child.stdout, child.stderr]) {
